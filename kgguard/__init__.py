@@ -1,0 +1,1 @@
+"""Find the contradictions in a knowledge graph, resolve them, and explain each decision."""

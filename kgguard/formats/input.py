@@ -1,0 +1,43 @@
+"""What a reader returns, and what a writer is given to clean it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import polars as pl
+
+Kind = Literal["table", "rdf"]
+
+
+@dataclass(frozen=True)
+class Input:
+    """One file, data frame or rdflib graph."""
+
+    name: str
+    kind: Kind
+    claims: pl.DataFrame  # `kgguard.claims.SCHEMA`
+    original: pl.DataFrame  # all that `export` needs to write it again; saved as Parquet
+    layout: dict[str, str]  # what else `export` needs, such as headers or prefixes; saved as JSON
+    notes: tuple[str, ...] = ()  # what the user should know about how it was read
+
+
+EDITS = pl.Schema(
+    {
+        "row": pl.UInt32,
+        "drop": pl.Boolean,
+        "status": pl.String,  # of a row that stays: disputed, superseded, or null
+        "object": pl.String,  # this and the next two are new contents, or null for "as it was"
+        "valid_from": pl.String,
+        "valid_to": pl.String,
+        "closed": pl.Boolean,  # `valid_to` is an inferred end, for a claim that stated none
+    }
+)
+"""The changes that clean an input: one row for each claim that is not left as it was."""
+
+
+@dataclass(frozen=True)
+class Cleaning:
+    """An audited input and its edits."""
+
+    original: pl.DataFrame
+    layout: dict[str, str]
+    edits: pl.DataFrame

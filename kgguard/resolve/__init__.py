@@ -1,0 +1,1 @@
+"""From scored facts and their conflicts to decisions."""

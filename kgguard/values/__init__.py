@@ -1,0 +1,1 @@
+"""What a value means, and which values agree."""
