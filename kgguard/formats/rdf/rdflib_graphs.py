@@ -1,0 +1,53 @@
+"""rdflib graphs as quads. rdflib is imported only once the user has passed one of its graphs."""
+
+from typing import TYPE_CHECKING
+
+from kgguard.claims import NODE
+from kgguard.errors import InputError
+from kgguard.formats.rdf.quads import QUAD, STRING, Document, Row, frame_of, safe_iri
+
+if TYPE_CHECKING:
+    import rdflib
+
+_NAME = "rdflib graph"
+
+
+def parse_graph(graph: "rdflib.Graph", scope: str) -> Document:
+    """The quads of a Graph or Dataset, sorted, as rdflib's own order varies between runs."""
+    import rdflib
+
+    def name(term: object) -> str:
+        if isinstance(term, rdflib.BNode):
+            # rdflib allows any label, and the syntaxes do not.
+            label = str(term)
+            return f"_:{scope}" + (label if _is_plain(label) else "-" + label.encode().hex())
+        if isinstance(term, rdflib.URIRef):
+            return safe_iri(str(term))
+        raise SyntaxError(f"{term!r} is neither an IRI nor a blank node")
+
+    def row(subject: object, predicate: object, value: object, source: str | None) -> Row:
+        start = (None, name(subject), name(predicate))
+        if not isinstance(value, rdflib.Literal):
+            return (*start, name(value), NODE, None, source)
+        datatype = name(value.datatype) if value.datatype else STRING
+        language = value.language.lower() if value.language else None
+        return (*start, str(value), None if datatype == STRING else datatype, language, source)
+
+    try:
+        parts: list[tuple[rdflib.Graph, str | None]] = [(graph, None)]
+        if isinstance(graph, rdflib.ConjunctiveGraph):
+            is_dataset = isinstance(graph, rdflib.Dataset)
+            default = rdflib.graph.DATASET_DEFAULT_GRAPH_ID if is_dataset else graph.identifier
+            parts = [
+                (part, None if part.identifier == default else name(part.identifier))
+                for part in graph.store.contexts()
+            ]
+        quads = frame_of(row(*triple, source) for part, source in parts for triple in part)
+    except SyntaxError as error:
+        raise InputError(f"{_NAME}: {error.msg}") from None
+    prefixes = {prefix: str(iri) for prefix, iri in sorted(graph.namespaces())}
+    return Document(_NAME, quads.sort(QUAD), prefixes)
+
+
+def _is_plain(label: str) -> bool:
+    return label.isascii() and label.isalnum()
