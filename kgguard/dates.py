@@ -16,7 +16,7 @@ _MONTHS = {
 
 _CLOCK = re.compile(
     r"(?:T|,?\s+(?:at\s+)?)(\d\d?)(?::(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)?)?\s*(?:([ap])\.?m\.?)?"
-    r"\s*(Z|UTC|GMT|(?:UTC|GMT)?[+-]\d\d(?::?\d\d)?)?$",
+    r"\s*(Z|UTC|GMT|(?:UTC|GMT)[+-]\d(?::\d\d)?|(?:UTC|GMT)?[+-]\d\d(?::?\d\d)?)?$",
     re.IGNORECASE | re.ASCII,
 )
 _YEAR_FIRST = re.compile(
@@ -28,7 +28,10 @@ _COMPACT = re.compile(r"([12]\d{3})(0\d|1[0-2])([0-3]\d)", re.ASCII)
 _CJK = re.compile(r"(\d{4})\s?[年년](?:\s?(\d\d?)\s?[月월](?:\s?(\d\d?)\s?[日일])?)?", re.ASCII)
 _YEAR_LAST = re.compile(r"(?:(\d\d?)([-/.]) ?)?(\d\d?)(?(2)\2 ?|/)(\d{4})", re.ASCII)
 _ERA = re.compile(r"(.*?)\s*\b(B\.?C\.?(?:E\.?)?|A\.?D\.?|C\.?E\.?)", re.IGNORECASE)
-_WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+", re.IGNORECASE)
+_ERA_FIRST = re.compile(r"^A\.?D\.? (\d+)$")
+_WEEKDAY = re.compile(
+    r"^(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\.?,?\s+", re.IGNORECASE
+)
 _WORDS = re.compile(r"(\d+)(?:st|nd|rd|th)?|([a-z]+)|[\s,./-]+|(.)", re.ASCII | re.DOTALL)
 
 _LONGEST = 64  # characters; no spelling above is longer
@@ -43,6 +46,7 @@ def iso_readings(text: str, order: Order | None = None) -> tuple[str, ...]:
     text = text.strip()
     if len(text) > _LONGEST:
         return ()
+    text = " ".join(text.split())  # word processors and ICU put no-break spaces in dates
     if match := _YEAR_FIRST.fullmatch(text):
         return _year_first(match)
     clock = ""
@@ -50,6 +54,8 @@ def iso_readings(text: str, order: Order | None = None) -> tuple[str, ...]:
     if match and (match[2] or match[5] or text[match.start()] == "T"):
         text, clock = text[: match.start()], _iso_clock(match)
     days = _days(_WEEKDAY.sub("", text), order)
+    if text.endswith("-00") and clock.startswith("T00:00"):
+        return days  # Wikidata fills every unknown part with zeros, the time included
     return tuple(day + clock for day in days if not clock or day[1:].count("-") == 2)
 
 
@@ -60,13 +66,15 @@ def _days(text: str, order: Order | None) -> tuple[str, ...]:
         return (_iso(int(match[1]), match[2], match[3]),)
     if match := _YEAR_LAST.fullmatch(text):
         return _year_last(match, order)
-    return _in_words(text)
+    return _in_words(_ERA_FIRST.sub(r"\1 AD", text))
 
 
 def _year_first(match: re.Match[str]) -> tuple[str, ...]:
     year, separator, month, day = match.groups()
     if day is None and separator == ".":
         return ()  # 2011.5 is a number
+    if year == "0000" and month == "00":
+        return ()  # MySQL's "no date"
     # Wikidata writes an unknown part as 00, and YAGO as ##.
     month = None if month in ("00", "##") else month
     day = None if day in ("00", "##") or month is None else day
@@ -77,6 +85,9 @@ def _year_first(match: re.Match[str]) -> tuple[str, ...]:
 
 def _year_last(match: re.Match[str], order: Order | None) -> tuple[str, ...]:
     first, separator, second, year = match.groups()
+    if first and not (int(first) and int(second)):  # an unknown day, and perhaps month
+        month = max(first, second, key=int)
+        return (_iso(int(year), month if int(month) else None, None),)
     day_first, month_first = _iso(int(year), second, first), _iso(int(year), first, second)
     if first is None or int(first) > 12 or int(first) == int(second):
         return (day_first,)
@@ -100,10 +111,10 @@ def _in_words(text: str) -> tuple[str, ...]:
     if len(months) > 1 or not (months or era) or not 1 <= len(numbers) <= len(months) + 1:
         return ()
     month = str(months[0]) if months else None
-    *days, year = sorted(numbers, key=len)
+    *days, year = numbers if era else sorted(numbers, key=len)
     if len(year) < 3 and not era:
-        # `Mar-20` and `4 Mar 20` may hide a two-digit year; `4 March` has none.
-        return () if days or "-" in text else (_iso(None, month, year),)
+        # `Mar-20`, `Mar 99` and `4 Mar 20` may hide a two-digit year; `4 March` has none.
+        return () if days or "-" in text or not 1 <= int(year) <= 31 else (_iso(None, month, year),)
     if len(year) > 9 or any(len(day) > 2 for day in days):
         return ()
     bce = era is not None and era[2][0] in "Bb"
@@ -131,5 +142,6 @@ def iso_zone(zone: str | None) -> str:
     """`Z`, `+HH:MM` or nothing, from `UTC`, `+02`, `GMT+0200` and the like."""
     if not zone:
         return ""
-    offset = zone.upper().lstrip("UTCGMZ").replace(":", "").ljust(5, "0")
+    offset = re.sub(r"(?<=[+-])(?=\d(?::|$))", "0", zone.upper().lstrip("UTCGMZ"))
+    offset = offset.replace(":", "").ljust(5, "0")
     return "Z" if int(offset) == 0 else f"{offset[:3]}:{offset[3:]}"

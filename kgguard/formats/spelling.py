@@ -128,7 +128,8 @@ def _time(text: str, is_end: bool, config: Config) -> str | None:
         return None
     if is_end and word in _NO_END:
         return None
-    # A column of times holds no other numbers, so that these need no era to be years.
+    # Among times, 950 is a year, and so is 1990.0, as pandas writes it in a column with gaps.
+    text = re.sub(r"^(-?[0-9]{3,4})\.0$", r"\1", text)
     readings = iso_readings("0" + text if re.match("[0-9]{3}(?:-|$)", text) else text)
     if readings:
         return None if is_end and readings[0].startswith("9999-12-31") else readings[0]
