@@ -1,1 +1,38 @@
 """Find the contradictions in a knowledge graph, resolve them, and explain each decision."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from kgguard.errors import ConfigError, InputError, KgguardError
+
+if TYPE_CHECKING:
+    from kgguard.audits.check import Check, check
+    from kgguard.audits.explain import Explanation
+    from kgguard.audits.result import Audit
+    from kgguard.audits.run import audit
+
+__all__ = [
+    "Audit",
+    "Check",
+    "ConfigError",
+    "Explanation",
+    "InputError",
+    "KgguardError",
+    "audit",
+    "check",
+]
+
+# Imported on first use, so that `kgguard --help` does not wait for Polars.
+_HOMES = {
+    "Audit": "audits.result",
+    "Check": "audits.check",
+    "Explanation": "audits.explain",
+    "audit": "audits.run",
+    "check": "audits.check",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'kgguard' has no attribute {name!r}")
+    return getattr(import_module(f"kgguard.{_HOMES[name]}"), name)

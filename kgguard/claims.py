@@ -1,4 +1,6 @@
-"""Claims: what the sources say, as a frame with one row a claim."""
+"""Claims: what the sources say. In bulk they are a frame; the few in question are tuples."""
+
+from typing import NamedTuple
 
 import polars as pl
 
@@ -27,6 +29,25 @@ SCHEMA = pl.Schema(
         "cleaned": pl.Boolean,  # an earlier export left it disputed, and removed errors around it
     }
 )
+
+
+class Claim(NamedTuple):
+    """A row of that frame, with its subject's aliases resolved."""
+
+    id: int
+    subject: str
+    predicate: str
+    object: str
+    spelled: str | None = None
+    datatype: str | None = None
+    language: str | None = None
+    valid_from: str | None = None
+    valid_to: str | None = None
+    source: str | None = None
+    confidence: float | None = None
+    observed_at: str | None = None
+    cleaned: bool | None = None
+
 
 PLACEHOLDERS = frozenset(
     {"", "-", "--", "---", "\u2013", "\u2014", "?", "??", "???", "n/a", "#n/a", "n.a.", "\\n"}

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import cached_property
 from typing import Literal
 
 from kgguard.dates import Order
@@ -44,16 +45,23 @@ class Config:
     decimal: Mark | None = None
 
     def names(self, name: str, predicate: str) -> bool:
-        """Whether a name in the config means this predicate. A bare name matches an IRI's end."""
-        return expand(name, self.prefixes) in (
-            expand(predicate, self.prefixes),
-            local_name(predicate),
-        )
+        """Whether a name in the config means this predicate."""
+        return expand(name, self.prefixes) in self.names_for(predicate)
+
+    def names_for(self, predicate: str) -> tuple[str, str]:
+        """The two expanded names that mean a predicate: its own, and the last part of its IRI."""
+        iri = expand(predicate, self.prefixes)
+        return iri, local_name(iri)
 
     def reading(self, predicate: str) -> Reading | None:
         """How to read a predicate's values; None if no rule or setting mentions it."""
-        for name in sorted(self.readings, key=lambda name: ":" not in name):
-            if self.names(name, predicate):
-                return self.readings[name]
-        ruled = {name for rule in self.rules for name in rule.predicates}
-        return Reading() if any(self.names(name, predicate) for name in ruled) else None
+        whole, last = self.names_for(predicate)
+        return self._readings.get(whole) or self._readings.get(last)
+
+    @cached_property
+    def _readings(self) -> dict[str, Reading]:
+        inferred = Reading()
+        ruled = {expand(name, self.prefixes) for rule in self.rules for name in rule.predicates}
+        declared = {expand(name, self.prefixes): each for name, each in self.readings.items()}
+        # An imported rule names an IRI; it must not hide what a bare name declares for it.
+        return {iri: declared.get(local_name(iri), inferred) for iri in ruled} | declared

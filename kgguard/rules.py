@@ -154,6 +154,16 @@ class DisjointClasses(Rule):
 
 
 @dataclass(frozen=True)
+class WellFormed(Rule):
+    """Needs no declaring: dates exist, intervals run forwards, values are of their type."""
+
+    demand: str
+
+    def _demand(self) -> str:
+        return f"{local_name(self.predicate)}: {self.demand}"
+
+
+@dataclass(frozen=True)
 class Skipped:
     """A constraint in a rules file that kgguard does not check."""
 

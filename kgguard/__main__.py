@@ -1,0 +1,5 @@
+"""`python -m kgguard`."""
+
+from kgguard.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""Audits of whole graphs: running one, its tables, its folder, and what can be asked of it."""

@@ -1,0 +1,84 @@
+"""The folder that an audit is saved in."""
+
+import json
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+import polars as pl
+
+from kgguard.audits.summary import AuditSummary
+from kgguard.errors import InputError
+from kgguard.formats.files import staged
+from kgguard.formats.tables import write_for_spreadsheet
+from kgguard.web.report import write_report
+
+FORMAT = 1
+"""The version of the folder's layout."""
+
+Tables = Mapping[str, pl.LazyFrame]
+
+_SUMMARY, _REPORT, SUGGESTED = "audit.json", "report.html", "suggested.toml"
+_FOR_PEOPLE = ("facts", "claims", "conflicts")
+_PATTERNS = (
+    _SUMMARY,
+    _REPORT,
+    SUGGESTED,
+    "support.parquet",
+    "input-[0-9]*.parquet",
+    *(f"{name}.{suffix}" for name in _FOR_PEOPLE for suffix in ("csv", "parquet")),
+)
+
+
+def is_audit(folder: Path) -> bool:
+    """Whether the folder holds an audit."""
+    return all((folder / name).is_file() for name in (_SUMMARY, "support.parquet"))
+
+
+def require_free(folder: Path, inputs: Iterable[object] = ()) -> None:
+    """Refuse a folder where saving would replace anything but an earlier audit's own output."""
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file; an audit is saved in a folder")
+    read = {Path(each).resolve() for each in inputs if isinstance(each, str | os.PathLike)}
+    for path in (path for pattern in _PATTERNS for path in folder.glob(pattern)):
+        if not is_audit(folder) or path.resolve() in read:
+            raise InputError(f"the audit would replace {path}; give another folder with --out")
+
+
+def write_folder(folder: Path, summary: AuditSummary, tables: Tables) -> None:
+    """Save an audit. If anything fails, the folder stays as it was."""
+    require_free(folder)
+    with staged(folder) as scratch:
+        for name, table in tables.items():
+            table.sink_parquet(scratch / f"{name}.parquet", compression="lz4")
+        for name in _FOR_PEOPLE:
+            write_for_spreadsheet(tables[name].collect(), scratch / f"{name}.csv")
+        write_report(scratch / _REPORT, summary, tables)
+        (scratch / _SUMMARY).write_text(json.dumps(summary, indent=1), encoding="utf-8")
+        if summary["suggested"]:
+            (scratch / SUGGESTED).write_text(summary["suggested"], encoding="utf-8")
+    for path in folder.glob("input-[0-9]*.parquet"):
+        if path.stem not in tables:
+            path.unlink()
+
+
+def read_folder(folder: Path) -> tuple[AuditSummary, Tables]:
+    """Open a saved audit. Its tables are read when they are needed."""
+    if not is_audit(folder):
+        raise InputError(
+            f"{folder} holds no audit; make one with: kgguard audit INPUT --out {folder}"
+        )
+    try:
+        summary: AuditSummary = json.loads((folder / _SUMMARY).read_text(encoding="utf-8"))
+        if summary["format"] > FORMAT:
+            raise InputError(f"{folder} was written by a newer kgguard; upgrade to open it")
+        inputs = [f"input-{number}" for number, _ in enumerate(summary["inputs"], 1)]
+        tables = {
+            name: pl.scan_parquet(folder / f"{name}.parquet", glob=False)
+            for name in (*_FOR_PEOPLE, "support", *inputs)
+        }
+        for table in tables.values():
+            table.collect_schema()
+    except (OSError, ValueError, KeyError, TypeError, pl.exceptions.PolarsError) as error:
+        raise InputError(f"the audit in {folder} is damaged; run it again") from error
+    return summary, tables

@@ -1,0 +1,123 @@
+"""`audit`: the whole pipeline over a graph that is only read."""
+
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import polars as pl
+
+from kgguard.audits.folder import FORMAT, require_free
+from kgguard.audits.result import Audit
+from kgguard.audits.summary import AuditSummary, SourceSummary, summarise
+from kgguard.audits.tables import build_tables
+from kgguard.claims import NODE
+from kgguard.config import Config
+from kgguard.detect.columns import with_values
+from kgguard.detect.exact import Findings
+from kgguard.detect.screen import screen
+from kgguard.evidence import transe
+from kgguard.evidence.model import Model
+from kgguard.evidence.signals import learn_sources
+from kgguard.evidence.sources import DEFAULT_TRUST, Votes
+from kgguard.formats.files import Readable
+from kgguard.graph import Configurable, FilePath, RuleFiles, as_claims, load_config, read_graph
+from kgguard.outcomes import IGNORED
+from kgguard.pipeline import resolve
+from kgguard.progress import Progress, silent
+
+STAGES = 5
+
+
+def audit(
+    *inputs: Readable,
+    config: Configurable = None,
+    rules: RuleFiles = (),
+    out: FilePath | None = None,
+    progress: Progress = silent,
+) -> Audit:
+    """Find, score, resolve and explain the conflicts in a graph.
+
+    An input is a path, a Polars or pandas frame, a list of mappings or an rdflib graph. `config` is
+    a TOML file or a mapping of the same shape, and `rules` are SHACL or OWL files. With neither,
+    rules are suggested and nothing is rejected. With `out`, the audit is saved in that folder.
+    """
+    if out is not None:
+        require_free(Path(out), inputs)
+    progress("reading")
+    graph, now = read_graph(inputs, load_config(config, rules)), time.time()
+    progress("finding conflicts")
+    rulebook = graph.readers.rulebook
+    claims = with_values(graph.claims, graph.readers, rulebook.readings)
+    suspect = screen(claims, rulebook, now, agreeing=True)
+
+    def learn(votes: Votes, findings: Findings) -> Model:
+        progress("learning")
+        model = learn_sources(votes, findings, rulebook.config.trust)
+        model = replace(model, transe=_embed(claims, findings))
+        progress("deciding")
+        return model
+
+    resolution = resolve(as_claims(claims.filter(suspect)), graph.readers, now, learn)
+    progress("writing")
+    names = [each.name for each in graph.inputs]
+    tables = build_tables(claims, suspect, resolution, names, rulebook.config)
+    summary = AuditSummary(
+        **summarise(graph, resolution.conflicts),
+        format=FORMAT,
+        model=resolution.model.version,
+        threshold=rulebook.config.threshold,
+        facts=dict(tables["facts"]["status"].value_counts().sort("status").iter_rows()),
+        ignored=int((tables["claims"]["status"] == IGNORED).sum()),
+        sources=_sources(claims, resolution.model, rulebook.config),
+        aliases=dict(
+            claims.filter(pl.col("subject") != pl.col("entity"))["subject", "entity"].rows()
+        ),
+        prefixes=dict(rulebook.config.prefixes),
+    )
+    tables |= {f"input-{number}": each.original for number, each in enumerate(graph.inputs, 1)}
+    result = Audit(summary, {name: table.lazy() for name, table in tables.items()})
+    if out is not None:
+        result.save(out)
+    return result
+
+
+def _embed(claims: pl.DataFrame, findings: Findings) -> transe.TransE | None:
+    contested = [
+        (fact.subject, fact.predicate, fact.value.text)
+        for conflict in findings.conflicts
+        for fact in conflict.facts
+        if fact.value.kind in ("entity", "text", "person")
+    ]
+    if not contested:
+        return None
+    names = ["subject", "predicate", "object"]
+    named = pl.col("moment").is_null() & pl.col("number").is_null() & pl.col("language").is_null()
+    edges = claims.lazy().filter(
+        pl.col("datatype").fill_null(NODE) == NODE, named, pl.col("value").is_not_null()
+    )
+    return transe.train(
+        edges.select(subject="entity", predicate="predicate", object="value").collect(),
+        pl.DataFrame(contested, names, orient="row"),
+    )
+
+
+def _sources(claims: pl.DataFrame, model: Model, config: Config) -> list[SourceSummary]:
+    counts = (
+        claims["source"]
+        .fill_null("")
+        .value_counts()
+        .sort("count", "source", descending=[True, False])
+    )
+    return [
+        SourceSummary(
+            source=name,
+            claims=count,
+            trust=config.trust.get(name, model.trust.get(name, DEFAULT_TRUST)),
+            basis="declared"
+            if name in config.trust
+            else "learned"
+            if name in model.trust
+            else "default",
+        )
+        for name, count in counts.iter_rows()
+    ]

@@ -1,0 +1,196 @@
+"""Facts: the most specific value and period that agreeing claims support."""
+
+from collections import defaultdict
+from collections.abc import Container, Iterable
+from dataclasses import dataclass, field
+
+from kgguard.claims import Claim
+from kgguard.config import Reading
+from kgguard.observations import Mention, observed, observed_starts
+from kgguard.periods import Period, merge
+from kgguard.time import bound
+from kgguard.values.reader import Readers
+from kgguard.values.value import Value, agree
+
+MOST_COMPARED = 1000
+"""Values in a slot, or periods of a value. Past it, only identical ones are grouped."""
+
+Wording = tuple[str, str, str, str, str, str]
+"""What a mention says, exactly: subject, predicate, language, value key, start and end."""
+
+_UNDATED = Period()
+
+
+@dataclass(slots=True, eq=False)
+class Fact:
+    """Facts are compared by identity; `index` is their place in canonical order."""
+
+    wording: Wording  # of the mentions that founded it
+    value: Value
+    period: Period
+    meanings: frozenset[str]  # keys of the slot's most specific values that agree with it
+    mentions: list[Mention]
+    vaguer: list[Mention] = field(default_factory=list)  # the mentions that only agree with it
+    flaw: str | None = None  # what it fails to be, such as "an interval runs forwards"
+    crowded: bool = False  # its slot is past `MOST_COMPARED`
+    index: int = 0
+
+    @property
+    def subject(self) -> str:
+        return self.wording[0]
+
+    @property
+    def predicate(self) -> str:
+        return self.wording[1]
+
+    @property
+    def language(self) -> str:
+        return self.wording[2]
+
+    def votes(self) -> dict[str, float | None]:
+        """Each source, once, with the highest confidence that it stated. "" is anonymous."""
+        votes: dict[str, float | None] = {}
+        for claim, _ in self.mentions:
+            source, stated = claim.source or "", claim.confidence
+            earlier = votes.get(source)
+            votes[source] = stated if earlier is None else max(earlier, stated or 0)
+        return votes
+
+
+def group_claims(
+    claims: Iterable[Claim], readers: Readers, apart: Container[Wording]
+) -> list[Fact]:
+    """The facts that the claims support, in canonical order, whatever order the claims are in.
+
+    A fact worded as in `apart` takes in no vaguer claim, which then stands by itself.
+    """
+    mentions = [
+        (claim, value)
+        for claim in claims
+        for value in readers[claim.predicate].read(claim.object, claim.spelled, claim.datatype)
+    ]
+    starts = observed_starts(mentions, readers.rulebook)
+    slots: defaultdict[tuple[str, str, str], dict[Wording, list[Mention]]] = defaultdict(dict)
+    for mention in mentions:
+        claim, value = mention
+        slot = (claim.subject, claim.predicate, claim.language or "")
+        start = claim.valid_from or (starts.get(mention, "") if starts else "")
+        wording = (*slot, value.key, start, claim.valid_to or "")
+        slots[slot].setdefault(wording, []).append(mention)
+    facts = []
+    for slot in sorted(slots):
+        facts += _slot_facts(slots[slot], readers[slot[1]].reading, apart)
+    for index, fact in enumerate(facts):
+        fact.index = index
+    return facts
+
+
+def _slot_facts(
+    said: dict[Wording, list[Mention]], reading: Reading, apart: Container[Wording]
+) -> list[Fact]:
+    candidates = [_candidate(wording, mentions) for wording, mentions in said.items()]
+    if len(candidates) > 1:
+        candidates.sort(key=_most_specific_first)
+        _find_meanings(candidates, reading)
+        candidates = _absorb_vaguer(candidates, apart)
+        candidates.sort(key=lambda fact: fact.wording)
+    for fact in candidates:
+        if any(claim.observed_at for claim, _ in fact.mentions):
+            _note_observations(fact)
+    return candidates
+
+
+def _candidate(wording: Wording, mentions: list[Mention]) -> Fact:
+    value, period, flaw = _best_spelling(mentions), _UNDATED, None
+    start, end = wording[4:]
+    if start or end:
+        bounds = [bound(text) if text else None for text in (start, end)]
+        if (start and not bounds[0]) or (end and not bounds[1]):
+            flaw = "its dates exist"
+        # A bound with no year orders nothing, so it is as good as none.
+        period = Period(*(None if not each or each.yearless else each for each in bounds))
+        if period.reversed:
+            flaw = "it starts before it ends"
+    if value.kind == "unreadable":
+        flaw = "its value is of the declared type"
+    return Fact(wording, value, period, frozenset([value.key]), mentions, flaw=flaw)
+
+
+def _best_spelling(mentions: list[Mention]) -> Value:
+    first = mentions[0][1]
+    if all(value is first for _, value in mentions):
+        return first
+    sources: defaultdict[Value, set[str | None]] = defaultdict(set)
+    for claim, value in mentions:
+        sources[value].add(claim.source)
+    return min(sources, key=lambda v: (-len(sources[v]), len(v.written), v.written, v.kind))
+
+
+def _most_specific_first(fact: Fact) -> tuple[float, int, float, int, Wording]:
+    bounds = [each for each in fact.period[:2] if each]
+    sources = len({claim.source for claim, _ in fact.mentions})
+    return -fact.value.detail, -len(bounds), sum(b.width for b in bounds), -sources, fact.wording
+
+
+def _find_meanings(candidates: list[Fact], reading: Reading) -> None:
+    """Pick the values that no more specific one agrees with, and map every value onto them."""
+    values: dict[str, Value] = {}
+    for fact in candidates:
+        values.setdefault(fact.value.key, fact.value)
+    if not reading.within and all(value.kind in ("entity", "text") for value in values.values()):
+        return
+    if len(values) > MOST_COMPARED:
+        for fact in candidates:
+            fact.crowded = True
+        return
+    specific: list[Value] = []
+    vague: list[Value] = []
+    for value in values.values():
+        agrees = any(agree(value, other, reading) for other in specific)
+        (vague if agrees else specific).append(value)
+    meanings = {
+        value.key: frozenset(other.key for other in specific if agree(value, other, reading))
+        for value in vague
+    }
+    for fact in candidates:
+        fact.meanings = meanings.get(fact.value.key, fact.meanings)
+
+
+def _absorb_vaguer(candidates: list[Fact], apart: Container[Wording]) -> list[Fact]:
+    """Each candidate supports every earlier fact that it agrees with, or else is a fact."""
+    facts = []
+    by_key: defaultdict[str, list[Fact]] = defaultdict(list)
+    for candidate in candidates:
+        key = candidate.value.key
+        related = [fact for each in candidate.meanings | {key} for fact in by_key.get(each, ())]
+        agreeing = [] if candidate.flaw else _agreeing(candidate, related)
+        for fact, period in agreeing:
+            fact.mentions = fact.mentions + candidate.mentions
+            fact.vaguer += candidate.mentions
+            if len(agreeing) == 1:
+                fact.period = period
+        if not agreeing:
+            facts.append(candidate)
+            candidate.crowded |= len(by_key[key]) >= MOST_COMPARED
+            if not (candidate.flaw or candidate.crowded or candidate.wording in apart):
+                by_key[key].append(candidate)
+    return facts
+
+
+def _agreeing(candidate: Fact, facts: list[Fact]) -> list[tuple[Fact, Period]]:
+    agreeing = []
+    for fact in facts:
+        period = merge(fact.period, candidate.period)
+        # When someone lived in Norway says nothing new about when they lived in Oslo.
+        if period is not None and (
+            period == fact.period or candidate.value.detail == fact.value.detail
+        ):
+            agreeing.append((fact, period))
+    return agreeing
+
+
+def _note_observations(fact: Fact) -> None:
+    seen = [moment for claim, _ in fact.mentions if (moment := observed(claim))]
+    if seen:
+        seen.sort(key=lambda moment: (moment.early, moment.text))
+        fact.period = fact.period._replace(first_observed=seen[0], last_observed=seen[-1])

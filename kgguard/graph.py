@@ -1,0 +1,75 @@
+"""A graph read whole: its claims, the rules that apply to them, and their background."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from kgguard.background import is_same_as, read_background
+from kgguard.claims import Claim
+from kgguard.config import Config
+from kgguard.config_file import parse_config, read_config
+from kgguard.errors import InputError
+from kgguard.formats.files import Readable, read_input, read_rules
+from kgguard.formats.input import Input
+from kgguard.rulebook import match_rules
+from kgguard.suggest import Suggestion, suggest_rules
+from kgguard.values.reader import Readers
+
+FilePath = str | PathLike[str]
+Configurable = FilePath | Mapping[str, Any] | Config | None
+RuleFiles = FilePath | Sequence[FilePath]
+
+
+@dataclass(frozen=True)
+class Graph:
+    inputs: list[Input]
+    claims: pl.DataFrame  # `claims.SCHEMA`, with `id` (the row's place), `input` and `entity`
+    readers: Readers
+    suggestions: list[Suggestion]
+
+
+def load_config(config: Configurable, rules: RuleFiles = ()) -> Config:
+    """A config from a TOML file or a mapping, with the rules of SHACL and OWL files added."""
+    if isinstance(config, Config):
+        loaded = config
+    elif config is None or isinstance(config, Mapping):
+        loaded = parse_config(config or {})
+    else:
+        loaded = read_config(Path(config))
+    for path in [rules] if isinstance(rules, str | PathLike) else rules:
+        imported, skipped = read_rules(Path(path))
+        loaded = replace(loaded, rules=loaded.rules + imported, skipped=loaded.skipped + skipped)
+    return loaded
+
+
+def read_graph(readables: Sequence[Readable], config: Config) -> Graph:
+    """Read the inputs as one graph. With no rules at all, some are suggested."""
+    if not readables:
+        raise InputError("give at least one input")
+    inputs = [read_input(each, config, number) for number, each in enumerate(readables, 1)]
+    claims = pl.concat(
+        each.claims.with_columns(input=pl.lit(number, pl.UInt32))
+        for number, each in enumerate(inputs)
+    ).with_row_index("id")
+    suggestions = [] if config.rules or config.skipped else suggest_rules(claims, config)
+    suggestions = [each for each in suggestions if not config.reading(each.rule.predicate)]
+    config = replace(config, rules=config.rules + tuple(each.rule for each in suggestions))
+    predicates = claims["predicate"].unique().to_list()
+    rulebook = match_rules(config, predicates)
+    background = read_background(claims, predicates, rulebook)
+    entity = pl.col("subject")
+    if background.same:
+        naming = pl.col("predicate").is_in([p for p in predicates if is_same_as(p, config)])
+        entity = pl.when(naming).then(entity).otherwise(entity.replace(background.same))
+    readers = Readers(rulebook, background)
+    return Graph(inputs, claims.with_columns(entity=entity), readers, suggestions)
+
+
+def as_claims(claims: pl.DataFrame) -> list[Claim]:
+    """Rows of `Graph.claims` as tuples."""
+    columns = ("entity" if name == "subject" else name for name in Claim._fields)
+    return list(map(Claim._make, zip(*(claims[name].to_list() for name in columns), strict=True)))

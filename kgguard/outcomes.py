@@ -1,0 +1,147 @@
+"""Facts, claims and conflicts as rows: the form in which every command answers."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from math import prod
+from typing import NamedTuple
+
+import polars as pl
+
+from kgguard.conflicts import Conflict
+from kgguard.evidence.signals import SIGNALS
+from kgguard.facts import Fact
+from kgguard.pipeline import Resolution
+from kgguard.resolve.decisions import Decision
+from kgguard.time import Bound
+
+IGNORED = "ignored"
+"""The status of a claim whose object is a placeholder. It supports no fact."""
+
+FACTS = pl.Schema(
+    {
+        "fact": pl.UInt32,
+        "subject": pl.String,
+        "predicate": pl.String,
+        "object": pl.String,
+        "value": pl.String,
+        "valid_from": pl.String,
+        "valid_to": pl.String,
+        "status": pl.String,
+        "confidence": pl.Float64,
+        "best": pl.Boolean,
+        "reason": pl.String,
+        "language": pl.String,
+        "sources": pl.UInt32,
+        "stated_from": pl.String,  # these two only where kgguard changed the interval
+        "stated_to": pl.String,
+        "by": pl.UInt32,  # the fact that closed, trimmed or defeated it
+    }
+    | {f"signal_{name}": pl.Float64 for name in SIGNALS}
+)
+
+CONFLICTS = pl.Schema(
+    {
+        "fact": pl.UInt32,
+        "conflict": pl.UInt32,
+        "rule": pl.String,
+        "subject": pl.String,
+        "predicate": pl.String,
+        "object": pl.String,
+        "valid_from": pl.String,
+        "valid_to": pl.String,
+    }
+)
+
+
+class ClaimOutcome(NamedTuple):
+    id: int
+    status: str
+    confidence: float  # that the claim is right as stated
+    fact: int  # the most probable of those that it supports
+
+
+def _text(moment: Bound | None) -> str | None:
+    return moment.text if moment else None
+
+
+def _stated(fact: Fact) -> tuple[str | None, str | None]:
+    """A fact's own bounds, with those that order nothing as they were written."""
+    start, end = fact.wording[4:]
+    return _text(fact.period.start) or start or None, _text(fact.period.end) or end or None
+
+
+def fact_rows(resolution: Resolution) -> Iterator[tuple[object, ...]]:
+    """Rows of `FACTS`."""
+    signals = zip(
+        *(resolution.evidence.signals[name].round(4).tolist() for name in SIGNALS), strict=True
+    )
+    for fact, decision, shares in zip(resolution.facts, resolution.decisions, signals, strict=True):
+        stated = _stated(fact)
+        changed = decision.status == "superseded"
+        start, end = map(_text, decision.period[:2]) if changed else stated
+        yield (
+            fact.index,
+            fact.subject,
+            fact.predicate,
+            fact.value.written,
+            fact.value.text,
+            start,
+            end,
+            decision.status,
+            round(decision.confidence, 6),
+            decision.best,
+            decision.reason,
+            fact.language or None,
+            len({claim.source for claim, _ in fact.mentions}),
+            *(stated if changed else (None, None)),
+            decision.by.index if decision.by else None,
+            *shares,
+        )
+
+
+def conflict_rows(conflicts: list[Conflict]) -> Iterator[tuple[object, ...]]:
+    """Rows of `CONFLICTS`, with conflicts numbered from 1."""
+    for number, conflict in enumerate(conflicts, 1):
+        for fact in conflict.facts:
+            names = fact.subject, fact.predicate, fact.value.written
+            yield fact.index, number, conflict.rule.text, *names, *_stated(fact)
+
+
+def claim_outcomes(resolution: Resolution, threshold: float) -> Iterator[ClaimOutcome]:
+    """How each claim fared. A vague one is right if any of its facts is; a list, if all are."""
+    supported: defaultdict[int, dict[str, list[Fact]]] = defaultdict(dict)
+    for fact in resolution.facts:
+        for claim, value in fact.mentions:
+            supported[claim.id].setdefault(value.key, []).append(fact)
+    known: dict[tuple[Fact, ...], tuple[str, float, int]] = {}
+    for claim_id, members in supported.items():
+        outcomes = []
+        for facts in map(tuple, members.values()):
+            if facts not in known:
+                known[facts] = _any_of(facts, resolution.decisions, threshold)
+            outcomes.append(known[facts])
+        if len(outcomes) == 1:
+            yield ClaimOutcome(claim_id, *outcomes[0])
+            continue
+        statuses = {status for status, _, _ in outcomes}
+        status = next(
+            s for s in ("disputed", "accepted", "superseded", "rejected") if s in statuses
+        )
+        confidence = round(prod(confidence for _, confidence, _ in outcomes), 6)
+        yield ClaimOutcome(claim_id, status, confidence, max(outcomes, key=lambda each: each[1])[2])
+
+
+def _any_of(
+    facts: tuple[Fact, ...], decisions: list[Decision], threshold: float
+) -> tuple[str, float, int]:
+    theirs = [decisions[fact.index] for fact in facts]
+    chances = [each.verdict.confidence if each.verdict else each.confidence for each in theirs]
+    confidence = max(chances)
+    likeliest = facts[chances.index(confidence)]
+    statuses = {each.status for each in theirs}
+    if len(facts) > 1 and statuses <= {"disputed", "rejected"}:  # rivals: their chances add up
+        confidence = min(sum(chances), 1)
+        if confidence >= threshold and "disputed" in statuses:
+            statuses.add("accepted")
+    status = next(s for s in ("accepted", "superseded", "disputed", "rejected") if s in statuses)
+    return status, round(confidence, 6), likeliest.index

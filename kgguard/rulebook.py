@@ -1,0 +1,58 @@
+"""The rules of a config, matched to the predicates that a graph really has."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from itertools import product
+
+from kgguard.claims import PLACEHOLDERS
+from kgguard.config import Config, Reading
+from kgguard.names import expand
+from kgguard.rules import Excludes, Link, Rule
+
+
+@dataclass(frozen=True)
+class Rulebook:
+    """Rules and readings that name predicates as the graph does."""
+
+    config: Config
+    rules: tuple[Rule, ...]
+    unmatched: tuple[Rule, ...]  # they name a predicate that the graph lacks
+    readings: Mapping[str, Reading]  # only for predicates that the config mentions
+    rules_of: Mapping[str, list[Rule]]  # by `Rule.predicate`
+
+    def placeholders(self, predicate: str | None = None) -> frozenset[str]:
+        """The texts, in lower case, that stand for no value of this predicate, or of any."""
+        reading = self.readings.get(predicate or "")
+        return PLACEHOLDERS | self.config.missing | (reading.missing if reading else frozenset())
+
+
+def match_rules(config: Config, predicates: Iterable[str]) -> Rulebook:
+    """Match a config to predicates. The result does not depend on the order of either."""
+    meant: defaultdict[str, list[str]] = defaultdict(list)
+    readings = {}
+    for predicate in sorted(predicates):
+        for name in set(config.names_for(predicate)):
+            meant[name].append(predicate)
+        if reading := config.reading(predicate):
+            readings[predicate] = reading
+    matched: set[Rule] = set()
+    unmatched = []
+    for rule in config.rules:
+        found = list(product(*(meant[expand(name, config.prefixes)] for name in rule.predicates)))
+        matched.update(_renamed(rule, names) for names in found if len(set(names)) == len(names))
+        if not found:
+            unmatched.append(rule)
+    rules = tuple(sorted(matched, key=lambda rule: (rule.predicates, rule.text, rule.exceptions)))
+    rules_of = defaultdict(list)
+    for rule in rules:
+        rules_of[rule.predicate].append(rule)
+    return Rulebook(config, rules, tuple(unmatched), readings, dict(rules_of))
+
+
+def _renamed(rule: Rule, names: tuple[str, ...]) -> Rule:
+    if not isinstance(rule, Link):
+        return replace(rule, predicate=names[0])
+    # Two predicates that each exclude the other state one rule.
+    first, second = sorted(names) if isinstance(rule, Excludes) else names
+    return replace(rule, predicate=first, other=second)

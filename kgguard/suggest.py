@@ -1,0 +1,95 @@
+"""Suggests one-value rules from the data, for a graph that has no rules yet."""
+
+import json
+from typing import NamedTuple
+
+import polars as pl
+
+from kgguard.background import Background, is_same_as
+from kgguard.claims import PLACEHOLDERS
+from kgguard.config import Config, Reading
+from kgguard.names import TYPE
+from kgguard.rulebook import match_rules
+from kgguard.rules import Limit, OneAtATime
+from kgguard.values.reader import ValueReader
+
+_FEWEST_SUBJECTS = 10
+_LEAST_SHARE = 0.9  # real single-valued predicates, such as DBpedia's birthDate, reach 0.96
+_SLOT = ("predicate", "slot")
+
+
+class Suggestion(NamedTuple):
+    rule: Limit | OneAtATime
+    subjects: int
+    share: float  # of the subjects, those to which no source gives two values
+
+    @property
+    def toml(self) -> str:
+        limit = "one" if isinstance(self.rule, Limit) else "one-at-a-time"
+        name = json.dumps(self.rule.predicate, ensure_ascii=False).replace("\x7f", "\\u007f")
+        support = f"{self.share:.1%} of {self.subjects:,} subjects get one value from each source"
+        return f'[predicates.{name}]\nvalues = "{limit}"  # {support}\n'
+
+
+def suggest_rules(claims: pl.DataFrame, config: Config) -> list[Suggestion]:
+    """Predicates to which sources nearly always give one value, and mostly the same one."""
+    blank = (
+        pl.col("object").str.strip_chars().str.to_lowercase().is_in(PLACEHOLDERS | config.missing)
+    )
+    start, end = pl.col("valid_from"), pl.col("valid_to")
+    frame = (
+        claims.lazy()
+        .filter(~blank)
+        .select(
+            "predicate",
+            "object",
+            "spelled",
+            "datatype",
+            "source",
+            slot=pl.col("subject").hash() ^ pl.col("language").hash(1),
+            lasting=start.ne_missing(end) & start.ne_missing(pl.col("object")),
+        )
+        .collect()
+    )
+    counts = frame.group_by("predicate").agg(
+        subjects=pl.col("slot").n_unique(), lasting=pl.col("lasting").mean() > 0.5
+    )
+    several = frame.filter((pl.col("slot") ^ pl.col("predicate").hash(2)).is_duplicated())
+    doubled = (
+        several.group_by(*_SLOT, "source")
+        .agg(values=pl.col("object").n_unique())
+        .filter(pl.col("values") > 1)
+        .group_by("predicate")
+        .agg(doubled=pl.col("slot").n_unique())
+    )
+    share = 1 - pl.col("doubled").fill_null(0) / pl.col("subjects")
+    candidates = (
+        counts.join(doubled, on="predicate", how="left")
+        .select("predicate", "subjects", "lasting", share=share)
+        .filter(pl.col("subjects") >= _FEWEST_SUBJECTS, pl.col("share") >= _LEAST_SHARE - 1e-9)
+        .sort("predicate")
+    )
+    of = several.partition_by("predicate", as_dict=True)
+    return [
+        Suggestion((OneAtATime if lasting else Limit)(name, suggested=True), subjects, share)
+        for name, subjects, lasting, share in candidates.iter_rows()
+        if not (config.names(TYPE, name) or is_same_as(name, config))
+        and ((name,) not in of or _sources_agree(name, of[name,], subjects))
+    ]
+
+
+def _sources_agree(predicate: str, claims: pl.DataFrame, subjects: int) -> bool:
+    """Tell one value that some get wrong from many values of which each source knows one."""
+    claims = claims.filter(pl.col("source").n_unique().over("slot") > 1)
+    shared = claims["slot"].n_unique()
+    if shared <= (1 - _LEAST_SHARE) * subjects:
+        return True
+    rulebook = match_rules(Config(readings={predicate: Reading()}), [predicate])
+    reader = ValueReader(predicate, rulebook, Background())
+    values = (reader.read(*row)[0] for row in claims["object", "spelled", "datatype"].iter_rows())
+    keys = pl.Series([str(value.clock.start) if value.clock else value.key for value in values])
+    votes = claims.group_by("slot", keys.alias("key")).agg(votes=pl.col("source").n_unique())
+    slots = votes.group_by("slot").agg(most=pl.col("votes").max(), all=pl.col("votes").sum())
+    return (
+        slots.filter(pl.col("most") > 1, pl.col("most") * 3 >= pl.col("all")).height * 2 >= shared
+    )

@@ -1,0 +1,60 @@
+"""A value by its meaning, and when two values agree."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Literal
+
+from kgguard import time
+from kgguard.config import Reading, ValueType
+from kgguard.time import Bound
+from kgguard.values.clocks import Clock, gap
+from kgguard.values.people import Name, same_person
+from kgguard.values.words import look_alike
+
+
+@dataclass(slots=True, eq=False)
+class Value:
+    """One value of one claim. Values with the same `key` are the same value."""
+
+    written: str
+    kind: ValueType | Literal["unreadable"]
+    text: str  # the canonical form
+    key: str
+    detail: float = 0  # of two values that agree, the one with more is the more specific
+    guessed: bool = False  # its type was inferred from a spelling that other types use too
+    unit: str | None = None  # an RDF datatype that kgguard does not know
+    moment: Bound | None = None
+    clock: Clock | None = None
+    number: Decimal | None = None
+    name: Name | None = None
+    inside: frozenset[str] = frozenset()  # the keys of the values that it lies `within`
+
+
+def agree(one: Value, other: Value, reading: Reading) -> bool:
+    """Whether both can describe one true value. This is symmetric, and not transitive."""
+    if one.key == other.key or one.key in other.inside or other.key in one.inside:
+        return True
+    if one.number is not None and other.number is not None:
+        scale = max(abs(one.number), abs(other.number)) if reading.relative else 1
+        return (
+            one.unit == other.unit and abs(one.number - other.number) <= reading.tolerance * scale
+        )
+    if one.moment and other.moment:
+        near = not one.moment.yearless and abs(one.moment.early - other.moment.early)
+        return time.agree(one.moment, other.moment) or 0 < near <= reading.tolerance
+    if one.clock and other.clock:
+        return gap(one.clock, other.clock) <= reading.tolerance
+    return bool(one.name and other.name and same_person(one.name, other.name))
+
+
+def alike(one: Value, other: Value) -> bool:
+    """Whether two values that do not agree may still be one, so that neither may be rejected."""
+    if one.clock and other.clock:
+        # With a zone on one side only, whole or half hours apart may be the same instant.
+        near = not (one.moment and other.moment) or not (
+            time.precedes(one.moment, other.moment) or time.precedes(other.moment, one.moment)
+        )
+        mixed = bool(one.clock.zone) != bool(other.clock.zone)
+        return near and mixed and gap(one.clock, other.clock) % 1800 == 0
+    named = ("entity", "text", "person")
+    return one.kind in named and other.kind in named and look_alike(one.text, other.text)
