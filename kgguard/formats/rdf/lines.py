@@ -5,32 +5,54 @@ lines have one plain shape, which a pattern can vouch for and which splits at sp
 pyoxigraph reads the others, so the pattern may match too little but never too much.
 """
 
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+
 import polars as pl
 import pyoxigraph as ox
 
 from kgguard.claims import NODE
-from kgguard.formats.rdf.quads import STRING, Row, Terms, frame_of
+from kgguard.formats.rdf.quads import LANGUAGE, STRING, Row, Terms, frame_of, joined
 
 _IRI = r'<[A-Za-z][^\x00-\x20<>"\\]*>'
 _NODE = rf"(?:{_IRI}|_:[A-Za-z0-9_][A-Za-z0-9_-]*)"
-_LITERAL = rf'"[^"\\\r]*"(?:\^\^{_IRI}|@[A-Za-z]+(?:-[A-Za-z0-9]+)*)?'
+_LITERAL = rf'"[^"\\\r]*"(?:\^\^{_IRI}|@{LANGUAGE})?'
 _TRIPLE = rf"{_NODE} {_IRI} (?:{_NODE}|{_LITERAL})"
 _PLAIN = {
     ox.RdfFormat.N_TRIPLES: rf"^{_TRIPLE} \.$",
     ox.RdfFormat.N_QUADS: rf"^{_TRIPLE}(?: {_NODE})? \.$",
 }
 _NOTHING = r"^[ \t]*(?:#[^\r]*)?$"
+_THREADS = 2  # each takes some 25 MB
 
 
-def split_lines(lines: pl.DataFrame, syntax: ox.RdfFormat, scope: str) -> pl.DataFrame:
-    """The quads in a frame of `line` and `text`, in order. SyntaxError names a broken line."""
+def split_lines(blocks: Iterable[pl.DataFrame], syntax: ox.RdfFormat, scope: str) -> pl.DataFrame:
+    """The quads in frames of `line` and `text`, in order. SyntaxError names a broken line."""
+    return joined(_split_blocks(blocks, syntax, scope))
+
+
+def _split_blocks(
+    blocks: Iterable[pl.DataFrame], syntax: ox.RdfFormat, scope: str
+) -> Iterator[pl.DataFrame]:
+    # Polars gives so small a block one core. `pool.map` would read the whole file first.
+    with ThreadPoolExecutor(_THREADS) as pool:
+        running: deque[Future[pl.DataFrame]] = deque()
+        for lines in blocks:
+            running.append(pool.submit(_split_block, lines, syntax, scope))
+            if len(running) == _THREADS:
+                yield running.popleft().result()
+        yield from (block.result() for block in running)
+
+
+def _split_block(lines: pl.DataFrame, syntax: ox.RdfFormat, scope: str) -> pl.DataFrame:
     plain = lines["text"].str.contains(_PLAIN[syntax])
-    quads = _split_plain(lines.filter(plain), scope)
+    if plain.all():
+        return _split_plain(lines, scope)
     others = lines.filter(~plain).filter(~pl.col("text").str.contains(_NOTHING))
-    if others.is_empty():
-        return quads
     parsed = frame_of(_parse(others, syntax, Terms(scope)))
-    return pl.concat([quads, parsed]).sort("line", maintain_order=True)
+    quads = pl.concat([_split_plain(lines.filter(plain), scope), parsed])
+    return quads.sort("line", maintain_order=True)
 
 
 def _split_plain(lines: pl.DataFrame, scope: str) -> pl.DataFrame:
@@ -38,35 +60,27 @@ def _split_plain(lines: pl.DataFrame, scope: str) -> pl.DataFrame:
     unquoted, lexical, after = rest.str.splitn('"', 3).struct.unnest()
     # `head` is the object, if that is a node, or else what follows the closing quote.
     head, graph, _ = after.fill_null(unquoted).str.splitn(" ", 3).struct.unnest()
-    parts = pl.DataFrame(
-        {"s": subject, "p": predicate, "lexical": lexical, "head": head, "g": graph}
+    is_node = lexical.is_null()
+    is_typed = head.str.starts_with("^") & (head != f"^^<{STRING}>")
+    datatype = head.set(~is_typed, None).str.strip_prefix("^^").str.strip_chars("<>")
+    tag = head.set(~head.str.starts_with("@"), None)
+    return pl.DataFrame(
+        {
+            "line": lines["line"],
+            "subject": _names(subject, scope),
+            "predicate": predicate.str.strip_chars("<>"),
+            "object": lexical.fill_null(_names(head.set(~is_node, None), scope)),
+            "datatype": datatype.set(is_node, NODE),
+            "language": tag.str.slice(1).str.to_lowercase(),
+            "graph": _names(graph.set(graph == ".", None), scope),
+        }
     )
-    mark, is_node = pl.col("head"), pl.col("lexical").is_null()
-    is_typed = mark.str.starts_with("^") & (mark != f"^^<{STRING}>")
-    datatype = pl.when(is_node).then(pl.lit(NODE)).when(is_typed).then(mark.str.strip_prefix("^^"))
-    return parts.select(
-        line=lines["line"],
-        subject=_name(pl.col("s"), scope),
-        predicate=_shared(_unbracketed(pl.col("p"))),
-        object=pl.coalesce("lexical", _name(mark, scope)),
-        datatype=_shared(_unbracketed(datatype)),
-        language=pl.when(mark.str.starts_with("@")).then(mark).str.slice(1).str.to_lowercase(),
-        graph=_name(pl.when(pl.col("g") != ".").then("g"), scope),
-    )
 
 
-def _unbracketed(term: pl.Expr) -> pl.Expr:
-    return term.str.strip_chars("<>")
-
-
-def _name(term: pl.Expr, scope: str) -> pl.Expr:
-    blank = pl.when(term.str.starts_with("_")).then(term).str.slice(2)
-    return pl.coalesce(f"_:{scope}" + blank, _unbracketed(term))
-
-
-def _shared(names: pl.Expr) -> pl.Expr:
-    """The same strings, with each distinct one stored once."""
-    return names.cast(pl.Categorical).cast(pl.String)
+def _names(terms: pl.Series, scope: str) -> pl.Series:
+    if terms.str.starts_with("_").any():
+        terms = terms.str.replace("^_:", f"_:{scope}")
+    return terms.str.strip_chars("<>")
 
 
 def _parse(lines: pl.DataFrame, syntax: ox.RdfFormat, terms: Terms) -> list[Row]:

@@ -4,6 +4,7 @@ import codecs
 import gzip
 import re
 import zlib
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BufferedIOBase, RawIOBase
@@ -17,11 +18,11 @@ import pyoxigraph as ox
 from kgguard.errors import InputError
 from kgguard.formats.rdf.lines import split_lines
 from kgguard.formats.rdf.plain_xml import plain_xml
-from kgguard.formats.rdf.quads import Document, Terms, frame_of
+from kgguard.formats.rdf.quads import Document, Terms, frame_of, joined
 from kgguard.formats.rdf.syntaxes import LINE_BASED, syntax_of
 
 # Measured on 1M triples: larger pieces take more memory and no less time.
-_BLOCK_BYTES = 4 << 20
+_BLOCK_BYTES = 2 << 20
 _BATCH_ROWS = 20_000
 
 _GZIP = b"\x1f\x8b"
@@ -35,8 +36,7 @@ def parse_file(path: Path, scope: str) -> Document:
     try:
         with _opened(path) as stream:
             if syntax in LINE_BASED:
-                blocks = [split_lines(lines, syntax, scope) for lines in _blocks(stream)]
-                return Document(str(path), pl.concat([frame_of([]), *blocks]))
+                return Document(str(path), split_lines(_blocks(stream), syntax, scope))
             return _parse_stream(str(path), stream, syntax, scope)
     except SyntaxError as error:
         place = f"{path}:{error.lineno}" if error.lineno else path
@@ -98,8 +98,8 @@ class _LineFeed(RawIOBase):
 
 
 def _parse_stream(name: str, stream: BufferedIOBase, syntax: ox.RdfFormat, scope: str) -> Document:
+    start = stream.tell()
     if syntax == ox.RdfFormat.RDF_XML:
-        start = stream.tell()
         is_turtle = _TURTLE_START.match(stream.read(256))  # as many a .owl file is
         stream.seek(start)
         syntax, stream = (ox.RdfFormat.TURTLE, stream) if is_turtle else (syntax, plain_xml(stream))
@@ -107,15 +107,36 @@ def _parse_stream(name: str, stream: BufferedIOBase, syntax: ox.RdfFormat, scope
     parser = ox.parse(cast("IO[bytes]", feed), syntax, lenient=True)
     is_json = syntax == ox.RdfFormat.JSON_LD  # parsed whole, so the feed's line says nothing
     rows = (terms.row(None if is_json else feed.line, quad) for quad in parser)
-    batches = [frame_of([])]
     try:
-        while batch := list(islice(rows, _BATCH_ROWS)):
-            batches.append(frame_of(batch))
+        quads = joined(map(frame_of, iter(lambda: list(islice(rows, _BATCH_ROWS)), [])))
     except SyntaxError as error:
         error.lineno = error.lineno or (None if is_json else feed.line)
+        _refuse_open_quote(stream, start, syntax, error.lineno)
         raise
-    document = Document(name, pl.concat(batches), dict(sorted(parser.prefixes.items())))
+    if quads["object"].str.contains("\n", literal=True).any():
+        _refuse_open_quote(stream, start, syntax, feed.line)
+    document = Document(name, quads, dict(sorted(parser.prefixes.items())))
     return _without_undefined_keys(document) if is_json else document
+
+
+def _refuse_open_quote(
+    stream: BufferedIOBase, start: int, syntax: ox.RdfFormat, last_line: int | None
+) -> None:
+    """The lenient parser lets a string with no closing quote swallow the lines after it."""
+    if syntax not in (ox.RdfFormat.TURTLE, ox.RdfFormat.TRIG):
+        return
+    stream.seek(start)
+    strict = ox.parse(cast("IO[bytes]", stream), syntax, base_iri="https://base.invalid/")
+    while True:
+        try:
+            deque(strict, maxlen=0)
+            return
+        except SyntaxError as error:  # parsing goes on after it
+            if (error.lineno or 0) > (last_line or 0):
+                return
+            if "Line jumps" in error.msg:
+                error.msg = "a string has no closing quote on its line"
+                raise
 
 
 def _without_undefined_keys(document: Document) -> Document:

@@ -14,6 +14,7 @@ TRIPLE_TERM = "@triple"
 """The `datatype` of an RDF 1.2 triple term. Its `object` is `<<( s p o )>>` in N-Triples."""
 
 STRING = XSD + "string"
+LANGUAGE = "[A-Za-z]+(?:-[A-Za-z0-9]+)*"
 TRIPLE = ("subject", "predicate", "object", "datatype", "language")
 QUAD = (*TRIPLE, "graph")
 SCHEMA = pl.Schema({"line": pl.UInt32} | dict.fromkeys(QUAD, pl.String))
@@ -24,7 +25,10 @@ Row = tuple[int | None, str, str, str, str | None, str | None, str | None]
 # Dumps hold IRIs with spaces, quotes and braces, which do no harm. These characters are the sign
 # of a lost bracket, or would change the meaning of the file that the IRI is written to.
 _UNSAFE = re.compile(r"[<>\\\x00-\x1f]")
-_RANDOM_LABEL = re.compile(r"[0-9a-f]{20,32}")  # what pyoxigraph calls `[]`: 128 bits in hex
+_LANGUAGE = re.compile(LANGUAGE)
+# pyoxigraph calls `[]` by 128 random bits in hex, and JSON-LD allows labels that Turtle does not.
+_UNUSABLE_LABEL = re.compile(r"[0-9a-f]{20,32}|.*[^\w-].*", re.ASCII | re.DOTALL)
+_NAMES = ("subject", "predicate", "datatype", "language", "graph")
 _ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r"}
 
 
@@ -67,7 +71,9 @@ class Terms:
     ) -> tuple[str, str | None, str | None]:
         if isinstance(term, ox.Literal):
             if language := term.language:
-                direction = term.direction
+                if not _LANGUAGE.fullmatch(language):
+                    raise SyntaxError(f"{language[:80]!r} is not a language tag, such as en-GB")
+                language, direction = language.lower(), term.direction
                 return term.value, None, f"{language}--{direction}" if direction else language
             datatype = self._node(term.datatype)
             return term.value, None if datatype == STRING else datatype, None
@@ -79,7 +85,7 @@ class Terms:
         if isinstance(term, ox.Triple):
             return f"<<( {' '.join(map(self._text, term))} )>>"
         label = term.value
-        if self.anonymous and _RANDOM_LABEL.fullmatch(label):
+        if self.anonymous and _UNUSABLE_LABEL.fullmatch(label):
             return f"_:{self.scope}-{self._numbers.setdefault(label, len(self._numbers) + 1)}"
         return f"_:{self.scope}{label}"
 
@@ -106,6 +112,25 @@ def frame_of(rows: Iterable[Row]) -> pl.DataFrame:
     return pl.DataFrame(columns or None, schema=SCHEMA, orient="col")
 
 
+def joined(blocks: Iterable[pl.DataFrame]) -> pl.DataFrame:
+    """Frames of `SCHEMA` as one, with each distinct name stored once."""
+    names = pl.Categories.random()
+    types = dict(SCHEMA) | dict.fromkeys(_NAMES, pl.Categorical(names))
+    pieces = {column: [pl.Series(column, [], dtype)] for column, dtype in types.items()}
+    for block in blocks:
+        for column, dtype in types.items():
+            pieces[column].append(block[column].cast(dtype))
+    spellings = names.to_series()
+
+    def whole(column: pl.Series) -> pl.Series:
+        if not column.count():
+            return pl.Series(dtype=SCHEMA[column.name]).clear(len(column))  # takes no memory
+        # A cast would copy every string, where a gather points to it.
+        return spellings.gather(column.to_physical()) if column.name in _NAMES else column
+
+    return pl.DataFrame({name: whole(pl.concat(pieces.pop(name), rechunk=True)) for name in SCHEMA})
+
+
 def triple_text() -> pl.Expr:
     """The `TRIPLE` columns as three N-Triples terms."""
     value, datatype = pl.col("object"), pl.col("datatype")
@@ -115,8 +140,13 @@ def triple_text() -> pl.Expr:
         pl.lit('"'),
         pl.coalesce("@" + pl.col("language"), "^^<" + datatype + ">", pl.lit("")),
     )
-    term = pl.when(datatype == NODE).then(_node_text("object"))
-    term = term.when(datatype == TRIPLE_TERM).then(value).otherwise(literal)
+    term = (
+        pl.when(datatype == NODE)
+        .then(_node_text("object"))
+        .when(datatype == TRIPLE_TERM)
+        .then(value)
+        .otherwise(literal)
+    )
     return pl.concat_str(_node_text("subject"), _node_text("predicate"), term, separator=" ")
 
 

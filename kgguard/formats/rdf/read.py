@@ -33,7 +33,7 @@ def read_graph(graph: "rdflib.Graph", config: Config, number: int) -> Input:
 
 
 def read_document(document: Document, config: Config) -> Input:
-    """One claim for each reified statement, and one for each triple that no reifier accounts for."""
+    """One claim for each reified statement, and one for each triple that has no reifier."""
     quads = document.quads.drop("line").with_row_index("row", offset=1)
     marked = quads.select(reifiers.is_mark()).to_series()
     claims = (quads.filter(~marked) if marked.any() else quads).rename({"graph": "source"})
@@ -52,7 +52,7 @@ def read_document(document: Document, config: Config) -> Input:
         notes += remarks
     if (claims["datatype"] == TRIPLE_TERM).any():
         claims = claims.with_columns(pl.col("datatype").replace(TRIPLE_TERM, NODE))
-    claims, remarks = standardise(claims, config, document.place)
+    claims, spelling = standardise(claims, config, document.place)
     layout = {
         "prefixes": json.dumps(document.prefixes),
         "properties": json.dumps(properties),
@@ -60,7 +60,7 @@ def read_document(document: Document, config: Config) -> Input:
         "valid_to": reifiers.bound_property("valid_to", properties, config),
     }
     claims = claims.with_columns(cleaned=pl.lit(marked.any()))
-    return Input(document.name, "rdf", claims, quads, layout, (*notes, *remarks))
+    return Input(document.name, "rdf", claims, quads, layout, (*notes, *spelling))
 
 
 def _reified_claims(

@@ -65,7 +65,7 @@ def _classic(parts: pl.DataFrame) -> pl.DataFrame:
 def _modern(parts: pl.DataFrame) -> pl.DataFrame:
     links = parts.filter(predicate=REIFIES, datatype=TRIPLE_TERM)
     text = pl.col("object").str.strip_prefix("<<( ").str.strip_suffix(")>>") + "."
-    triples = split_lines(links.select(line="row", text=text), ox.RdfFormat.N_TRIPLES, scope="")
+    triples = split_lines([links.select(line="row", text=text)], ox.RdfFormat.N_TRIPLES, scope="")
     return links.with_columns(triples.select(TRIPLE))
 
 
