@@ -89,6 +89,11 @@ def test_a_date_that_does_not_exist_shows_no_order():
         read(valid_from=["03/04/2011", "45/04/2011"])
 
 
+def test_a_date_shows_its_order_whatever_follows_it():
+    objects = ["12/01/2011 1:55 PM", "11/30/2011 9:05PM PST"]
+    assert column("spelled", RULED, object=objects) == ["2011-12-01T13:55", None]
+
+
 def test_dots_are_day_first_unless_dotted_dates_show_otherwise():
     assert column("valid_from", valid_from=["03.04.2011", "04/13/2011"])[0] == "2011-04-03"
     assert column("valid_from", valid_from=["03.04.2011", "04.13.2011"])[0] == "2011-03-04"

@@ -53,7 +53,7 @@ def export(tmp_path):
     ("suffix", "text"),
     [
         (".csv", ';Subject;predicate;object;x;x;validFrom\r\n0; a ;b;"1;2";=1;;13/04/2011\r\n'),
-        (".csv", "\ufeffsubject,predicate,object\nZoë,b,\n"),
+        (".csv", "\ufeffsubject,predicate,object,^x$,*\nZoë,b,,1,2\n"),
         (".txt", 'a\tb\t"Weird Al" Yankovic\n'),
         (".jsonl", '{"subject":7,"predicate":"é","object":1.10,"x":{"y":[1.0,null,"2"]}}\n'),
         (".jsonl", '{"subject":"a","predicate":"b","object":null,"x":true}\n' * 2),
@@ -68,7 +68,7 @@ def test_any_text_reads_back(tmp_path, name):
     pieces = [*"\"',;|\t\n\r `=é北\\", "co-gründer_für", r"\u0060", "_x0041_", "<r>", "</r>", "01"]
     choose = random.Random(name).choices
     texts = ["".join(choose(pieces, k=length % 5)) for length in range(200)]
-    texts += ["<r><t>x</t></r>", "=1+1", "http://example.org", "1e5"]
+    texts += ["<r><t>_x0041_\r&</t></r>", "=1+1", "http://example.org", "1e5"]
     records = [{"subject": "a", "predicate": f"p{text}p", "object": text} for text in texts]
     table = read_frame(records, Config())
     write_table([cleaning(table)], tmp_path / name)

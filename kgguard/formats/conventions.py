@@ -28,7 +28,7 @@ SETTLED = pl.Schema(
     }
 )
 
-_YEAR_LAST = r"^\s*(?:[A-Za-z]+\.?,?\s+)?[0-9]{1,2}[-/.] ?[0-9]{1,2}[-/.] ?[0-9]{4}"
+_YEAR_LAST = r"^\s*(?:[A-Za-z]+\.?,?\s+)?[0-9]{1,2}[-/.] ?[0-9]{1,2}[-/.] ?[0-9]{4}(?:[\sT,]|$)"
 _DOTTED_DATE = r"^[^0-9]*[0-9]{1,2}\."
 _DIGITS = "[-+\u2212 \t\u00a0\u202f'\u2019eE0-9.,]*"
 _WITH_MARK = f"^{_DIGITS}[.,]{_DIGITS}$"
@@ -149,13 +149,15 @@ def _describe_dates(texts: pl.DataFrame) -> pl.DataFrame:
 
 
 def _date(text: str) -> tuple[str | None, str | None, bool | None]:
+    one, other, year = re.findall("[0-9]+", text)[:3]
+    if int(one) > 12 or int(other) > 12:
+        # It shows the order whatever follows the year, unless it is a slip and no such day exists.
+        exists = bound(iso_readings(f"{one}/{other}/{year}")[0])
+        return None, None, int(other) > 12 if exists and int(one) and int(other) else None
     day_first = iso_readings(text, "day-first")
     if not day_first:
         return None, None, None
-    one, other = map(int, re.findall("[0-9]+", text)[:2])
-    if max(one, other) <= 12:
-        return day_first[0], iso_readings(text, "month-first")[0], None
-    return None, None, other > 12 if bound(day_first[0]) else None  # a slip shows nothing
+    return day_first[0], iso_readings(text, "month-first")[0], None
 
 
 def _describe_numbers(texts: pl.DataFrame) -> pl.DataFrame:

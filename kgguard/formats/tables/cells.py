@@ -24,11 +24,12 @@ _JSON_NUMBER = r"^-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?$"
 
 def column_of(values: Sequence[Any]) -> pl.Series:
     """Python values as a column of text, or a `MIXED` one if some are not strings."""
-    if set(map(type, values)) <= {str, type(None)}:
+    kinds = set(map(type, values))
+    if kinds <= {str, type(None)}:
         return pl.Series(values, dtype=pl.String)
     texts = pl.Series([text_of(value) for value in values], dtype=pl.String)
-    bare = [isinstance(value, (Bare, int, float, *_NESTED)) for value in values]
-    return _mixed(texts, pl.Series(bare))
+    bare = {kind for kind in kinds if issubclass(kind, (Bare, int, float, *_NESTED))}
+    return _mixed(texts, pl.Series([type(value) in bare for value in values]))
 
 
 def text_of(value: Any) -> str | None:
@@ -66,22 +67,23 @@ def _mixed(texts: pl.Series, bare: pl.Series | bool) -> pl.Series:
 
 def mixed_parts(column: pl.Series) -> tuple[pl.Series, pl.Series]:
     """The text of a `MIXED` column, with JSON's `null` spelled out, and where it is bare."""
-    return column.struct.field("kgguard_text"), column.struct.field("kgguard_bare")
+    texts, bare = column.struct.unnest()
+    return texts, bare
 
 
 def as_text(column: pl.Series) -> pl.Series:
-    """Any column as text, by the rules of `text_of`."""
-    dtype = column.dtype
+    """Any column as text, by the rules of `text_of`, and without its name."""
+    column, dtype = column.alias(""), column.dtype  # Polars takes a name like ^x$ for a pattern
     if dtype == MIXED:
         texts, bare = mixed_parts(column)
-        return texts.set((bare & (texts == "null")).fill_null(False), None).alias(column.name)
+        return texts.set((bare & (texts == "null")).fill_null(False), None)
     if dtype.is_float():
         return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
     if isinstance(dtype, pl.Datetime):
         texts = column.dt.to_string("%Y-%m-%dT%H:%M:%S%.f" + ("%:z" if dtype.time_zone else ""))
         return texts.str.replace("T00:00:00(?:[+-].*)?$", "")
     if dtype.is_nested() or dtype in (pl.Object, pl.Binary, pl.Duration):
-        return pl.Series(column.name, map(text_of, column.to_list()), pl.String)
+        return pl.Series(map(text_of, column.to_list()), dtype=pl.String)
     return column.cast(pl.String)
 
 

@@ -16,7 +16,7 @@ from kgguard.formats.tables.table import Sheet, place, table_of
 TOP = 100
 """The header is among this many first rows."""
 
-_BATCH = 20_000  # rows that exist as Python objects at one time
+_BATCH = 500  # rows; too few to wake the garbage collector, which triples the time at 20,000
 _WIDEST = 16_384  # a worksheet's limit; past it, a row is a file whose line ends were lost
 
 
@@ -48,7 +48,7 @@ def cells_of(rows: Iterable[Sequence[str | None]], name: str) -> pl.DataFrame:
             raise InputError(f"{name}:1: a row has more than {_WIDEST:,} cells")
         series = [pl.Series(str(at), cells, pl.String) for at, cells in enumerate(columns)]
         batches.append(pl.DataFrame(series))
-    return pl.concat(batches, how="diagonal") if batches else pl.DataFrame()
+    return pl.concat(batches, how="diagonal").rechunk() if batches else pl.DataFrame()
 
 
 def header_row(grid: Grid, mapped: Mapping[str, str]) -> int | None:
@@ -93,11 +93,17 @@ def _without_header(
     first = next(wide, min(top))
     margin = min(next(i for i, cell in enumerate(row) if cell.strip()) for row in top.values())
     row = top[first][margin : _width(top[first])]
+    # Where the row is a header, `claim_columns` refuses it and names the column that it lacks.
     likeliest = max(top, key=lambda index: required_among(top[index], mapped))
     if required_among(top[likeliest], mapped) >= 2:
         claim_columns(top[likeliest][: _width(top[likeliest])], mapped, grid.place(likeliest))
-    if mapped or len(row) > len(REQUIRED) or looks_like_header(row):
+    if mapped or looks_like_header(row):
         claim_columns(row, mapped, grid.place(first))
+    if len(row) > len(REQUIRED):
+        raise InputError(
+            f"{grid.place(first)}: a table of more than three columns needs the headers subject, "
+            f"predicate and object, not {listed(row)}; name others with --column subject=NAME"
+        )
     if grid.cells.width - margin < len(REQUIRED):
         raise InputError(
             f"{grid.place(first)}: a claim needs a subject, a predicate and an object, separated "

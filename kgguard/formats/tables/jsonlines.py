@@ -13,7 +13,7 @@ from kgguard.formats.tables.cells import MIXED, Bare, as_text, column_of, mixed_
 from kgguard.formats.tables.files import encoding_notes, encoding_of
 from kgguard.formats.tables.table import Contents, Sheet, place, stacked, table_of
 
-_BATCH = 20_000  # records that exist as Python objects at one time
+_BATCH = 500  # records that exist as Python objects at one time
 _NULL = Bare("null")
 
 
@@ -33,7 +33,7 @@ def read_jsonlines(data: bytes, name: str, mapped: Mapping[str, str]) -> Content
         ) from None
     if not batches:
         raise InputError(f"{name}:1: the file is empty")
-    cells = stacked(batches)
+    cells = stacked(batches).rechunk()
     table = table_of(cells.columns, cells.get_columns(), mapped, place(name, lines[0]))
     sheet = Sheet(table, pl.Series(lines, dtype=pl.UInt32))
     return Contents([sheet], encoding_notes(encoding, name))

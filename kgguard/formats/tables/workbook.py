@@ -82,10 +82,7 @@ def workbook_bytes(texts: pl.DataFrame, headers: Sequence[str], title: str | Non
             sheet.write_string(0, position, header)
         for index, row in enumerate(texts.iter_rows(), bool(headers)):
             for position, text in enumerate(row):
-                if text and text.startswith("<r>"):
-                    # XlsxWriter would copy this into the file as XML, unless it comes in pieces.
-                    sheet.write_rich_string(index, position, "<", "r", text[2:])
-                elif text:
+                if text:
                     sheet.write_string(index, position, text)
     return data.getvalue()
 
@@ -98,7 +95,7 @@ def _check_fits(texts: pl.DataFrame, headed: bool) -> None:
             f"holds {_MOST_ROWS:,} of {_MOST_COLUMNS:,}; {advice}"
         )
     for column in texts:
-        if len(long := (column.str.len_chars() > _LONGEST_CELL).arg_true()):
+        if len(long := (column.alias("").str.len_chars() > _LONGEST_CELL).arg_true()):
             raise InputError(
                 f"{column.name!r} in row {long[0] + 1} does not fit an xlsx cell, which holds "
                 f"{_LONGEST_CELL:,} characters; {advice}"
