@@ -43,9 +43,11 @@ def among(rule: Rule, constraints: list[AtMost], doubt: str | None = None) -> Co
     return Conflict(rule, sorted(facts, key=lambda fact: fact.index), constraints, doubt)
 
 
-def from_pairs(rule: Rule, pairs: Iterable[tuple[Fact, Fact]]) -> list[Conflict]:
+def from_pairs(
+    rule: Rule, pairs: Iterable[tuple[Fact, Fact]], doubt: str | None = None
+) -> list[Conflict]:
     """One conflict for each connected group of pairs that cannot both be true."""
     return [
-        among(rule, [AtMost(((one,), (other,))) for one, other in group])
+        among(rule, [AtMost(((one,), (other,))) for one, other in group], doubt)
         for group in connected(list(pairs), lambda pair: pair)
     ]

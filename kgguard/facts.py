@@ -31,7 +31,7 @@ class Fact:
     meanings: frozenset[str]  # keys of the slot's most specific values that agree with it
     mentions: list[Mention]
     vaguer: list[Mention] = field(default_factory=list)  # the mentions that only agree with it
-    flaw: str | None = None  # what it fails to be, such as "an interval runs forwards"
+    flaw: str | None = None  # the `WellFormed` demand that it fails
     crowded: bool = False  # its slot is past `MOST_COMPARED`
     index: int = 0
 
@@ -106,13 +106,13 @@ def _candidate(wording: Wording, mentions: list[Mention]) -> Fact:
     if start or end:
         bounds = [bound(text) if text else None for text in (start, end)]
         if (start and not bounds[0]) or (end and not bounds[1]):
-            flaw = "its dates exist"
+            flaw = "only dates that exist"
         # A bound with no year orders nothing, so it is as good as none.
         period = Period(*(None if not each or each.yearless else each for each in bounds))
         if period.reversed:
-            flaw = "it starts before it ends"
+            flaw = "no end before its start"
     if value.kind == "unreadable":
-        flaw = "its value is of the declared type"
+        flaw = "only values of its type"
     return Fact(wording, value, period, frozenset([value.key]), mentions, flaw=flaw)
 
 

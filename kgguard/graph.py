@@ -12,7 +12,7 @@ from kgguard.background import is_same_as, read_background
 from kgguard.claims import Claim
 from kgguard.config import Config
 from kgguard.config_file import parse_config, read_config
-from kgguard.errors import InputError
+from kgguard.errors import ConfigError, InputError
 from kgguard.formats.files import Readable, read_input, read_rules
 from kgguard.formats.input import Input
 from kgguard.rulebook import match_rules
@@ -42,6 +42,8 @@ def load_config(config: Configurable, rules: RuleFiles = ()) -> Config:
         loaded = read_config(Path(config))
     for path in [rules] if isinstance(rules, str | PathLike) else rules:
         imported, skipped = read_rules(Path(path))
+        if not (imported or skipped):
+            raise ConfigError(f"{path}: holds no SHACL shape and no OWL axiom that constrains")
         loaded = replace(loaded, rules=loaded.rules + imported, skipped=loaded.skipped + skipped)
     return loaded
 

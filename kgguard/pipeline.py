@@ -3,13 +3,13 @@
 It is given whole slots, with the slots that rules link to them, and touches nothing outside.
 """
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from kgguard.claims import Claim
 from kgguard.conflicts import Conflict
-from kgguard.detect.exact import Findings, find
+from kgguard.detect.exact import Fallen, Findings, find
 from kgguard.evidence.model import Model
 from kgguard.evidence.signals import Evidence, count_votes, gather
 from kgguard.evidence.sources import Votes
@@ -38,41 +38,47 @@ def resolve(
     The result depends on neither the order of the claims nor their repeats.
     """
     config = readers.rulebook.config
-    apart: frozenset[Wording] = frozenset()
+    fallen = Fallen()
     while True:
-        facts, findings = find(claims, readers, now, apart)
+        facts, findings = find(claims, readers, now, fallen)
         votes = count_votes(facts)
         if not isinstance(model, Model):
             model = model(votes, findings)
         evidence = gather(facts, votes, findings, model, config.trust)
         decisions, hidden = decide(facts, findings, evidence, config.threshold)
-        # A rejected fact must not take down the vaguer claims that it took in, nor go on
-        # closing others. Where one did, go again with it set apart.
-        fallen = frozenset(_misleading(facts, decisions, findings, hidden))
-        if fallen <= apart:
+        # A fact that falls must not take down the vaguer claims that it took in, nor go on
+        # parting two periods of another value. Where one did, go again with it set apart.
+        parting = _parting(facts, decisions, findings)
+        rejected = {f.wording for f in parting if decisions[f.index].status == "rejected"}
+        more = Fallen(
+            fallen.rejected | rejected | set(_orphaning(facts, decisions)),
+            fallen.unlikely | {fact.wording for fact in parting} - rejected,
+        )
+        if more == fallen:
             return Resolution(facts, decisions, findings.conflicts + hidden, evidence, model)
-        apart |= fallen
+        fallen = more
 
 
-def _misleading(
-    facts: list[Fact], decisions: list[Decision], findings: Findings, hidden: list[Conflict]
-) -> Iterable[Wording]:
-    rejected = [fact for fact in facts if decisions[fact.index].status == "rejected"]
-    if not rejected:
-        return
-    for fact in (fact for conflict in hidden for fact in conflict.facts):
-        closing = findings.closings.get(fact)
-        if closing and decisions[closing.by.index].status == "rejected":
-            yield closing.by.wording
-    standing: defaultdict[object, bool] = defaultdict(bool)
-    for fact in facts:
-        for mention in fact.vaguer:
-            standing[mention] |= decisions[fact.index].status != "rejected"
+def _parting(facts: list[Fact], decisions: list[Decision], findings: Findings) -> list[Fact]:
+    """The facts outside `best` whose start closed a value that holds again later."""
+    closers = [
+        (f, end.by) for f, end in findings.closings.items() if not decisions[end.by.index].best
+    ]
+    periods = Counter(fact.wording[:4] for fact in facts) if closers else Counter()
+    return [closer for fact, closer in closers if periods[fact.wording[:4]] > 1]
+
+
+def _orphaning(facts: list[Fact], decisions: list[Decision]) -> Iterator[Wording]:
+    """The rejected facts that leave a vaguer claim, which may be right, with no fact."""
+    rejected = {f for f in facts if f.vaguer and decisions[f.index].status == "rejected"}
+    standing = (
+        {each for f in facts if f not in rejected for each in f.vaguer} if rejected else set()
+    )
     for fact in rejected:
         verdict = decisions[fact.index].verdict
         # What loses a count with all its support would lose it with part of that support too.
-        counted = verdict and any(
-            isinstance(d.conflict.rule, Limit | SameSet) for d in verdict.defeats
-        )
-        if not counted and not all(standing[mention] for mention in fact.vaguer):
+        rules = (defeat.conflict.rule for defeat in verdict.defeats) if verdict else ()
+        if not any(isinstance(rule, Limit | SameSet) for rule in rules) and not standing.issuperset(
+            fact.vaguer
+        ):
             yield fact.wording

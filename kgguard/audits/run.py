@@ -1,6 +1,8 @@
 """`audit`: the whole pipeline over a graph that is only read."""
 
+import json
 import time
+from collections import ChainMap
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,7 +22,15 @@ from kgguard.evidence.model import Model
 from kgguard.evidence.signals import learn_sources
 from kgguard.evidence.sources import DEFAULT_TRUST, Votes
 from kgguard.formats.files import Readable
-from kgguard.graph import Configurable, FilePath, RuleFiles, as_claims, load_config, read_graph
+from kgguard.graph import (
+    Configurable,
+    FilePath,
+    Graph,
+    RuleFiles,
+    as_claims,
+    load_config,
+    read_graph,
+)
 from kgguard.outcomes import IGNORED
 from kgguard.pipeline import resolve
 from kgguard.progress import Progress, silent
@@ -72,13 +82,19 @@ def audit(
         aliases=dict(
             claims.filter(pl.col("subject") != pl.col("entity"))["subject", "entity"].rows()
         ),
-        prefixes=dict(rulebook.config.prefixes),
+        prefixes=_prefixes(graph),
     )
     tables |= {f"input-{number}": each.original for number, each in enumerate(graph.inputs, 1)}
     result = Audit(summary, {name: table.lazy() for name, table in tables.items()})
     if out is not None:
         result.save(out)
     return result
+
+
+def _prefixes(graph: Graph) -> dict[str, str]:
+    """Those that a name given to `why` may use: the files' own, and the config's."""
+    declared = (json.loads(each.layout.get("prefixes", "{}")) for each in graph.inputs)
+    return dict(ChainMap(dict(graph.readers.rulebook.config.prefixes), *declared))
 
 
 def _embed(claims: pl.DataFrame, findings: Findings) -> transe.TransE | None:

@@ -1,9 +1,10 @@
 """The exact call: which facts break which rules."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 from kgguard.background import Background
 from kgguard.claims import Claim
@@ -34,6 +35,16 @@ HORIZON = 3653 * DAY
 Slot = tuple[Rule, list[Fact]]
 
 
+class Fallen(NamedTuple):
+    """Facts that an earlier pass decided against, and that must not shape the others."""
+
+    rejected: frozenset[Wording] = frozenset()  # these take in no vaguer claim, and close nothing
+    unlikely: frozenset[Wording] = frozenset()  # disputed and not `best`: they may close nothing
+
+
+_NONE_FALLEN = Fallen()
+
+
 @dataclass(frozen=True)
 class Findings:
     """All that the rules say about a set of facts."""
@@ -45,14 +56,13 @@ class Findings:
 
 
 def find(
-    claims: Iterable[Claim], readers: Readers, now: float, apart: Container[Wording] = ()
+    claims: Iterable[Claim], readers: Readers, now: float, fallen: Fallen = _NONE_FALLEN
 ) -> tuple[list[Fact], Findings]:
     """Group claims into facts, and apply every rule.
 
-    `now`, in seconds since 1970, tells which starts are too far off. Facts worded as in `apart`
-    are known to be wrong: they take in no vaguer claim, and close nothing.
+    `now`, in seconds since 1970, tells which starts are too far off.
     """
-    facts = group_claims(claims, readers, apart)
+    facts = group_claims(claims, readers, fallen.rejected)
     conflicts = [_flawed(fact, fact.flaw) for fact in facts if fact.flaw]
     slots: list[Slot] = []
     timelines = []
@@ -68,10 +78,14 @@ def find(
             conflicts += _break(rule, slot)
             if isinstance(rule, Limit | SameSet):
                 slots.append((rule, slot))
-    conflicts += [_flawed(fact, "it starts within ten years from now") for fact in far_off]
-    closings = find_closings(timelines, {f for f in facts if f.wording in apart} if apart else ())
+    conflicts += [_flawed(fact, "no start over ten years ahead") for fact in far_off]
+    rejected, unlikely = (
+        {f for f in facts if f.wording in each} if each else set() for each in fallen
+    )
+    closings = find_closings(timelines, rejected | unlikely)
+    hoped = find_closings(timelines, rejected) if unlikely else closings
     for timeline in timelines:
-        conflicts += find_clashes(timeline, closings)
+        conflicts += find_clashes(timeline, closings, hoped)
     conflicts.sort(key=lambda conflict: (conflict.facts[0].index, conflict.rule.text))
     return facts, Findings(slots, conflicts, timelines, closings)
 

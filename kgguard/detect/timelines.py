@@ -66,19 +66,28 @@ def closed(fact: Fact, closings: Mapping[Fact, Closing]) -> Period:
     return fact.period._replace(end=closings[fact].end) if fact in closings else fact.period
 
 
-def find_clashes(timeline: Timeline, closings: Mapping[Fact, Closing]) -> Iterator[Conflict]:
-    """The overlaps that closing does not explain."""
+def find_clashes(
+    timeline: Timeline, closings: Mapping[Fact, Closing], hoped: Mapping[Fact, Closing]
+) -> Iterator[Conflict]:
+    """The overlaps that closing does not explain. `hoped` adds the closings by unlikely starts."""
 
-    def conflicting(one: Fact, other: Fact) -> bool:
+    def conflicting(one: Fact, other: Fact, ends: Mapping[Fact, Closing]) -> bool:
         if timeline.rivals(one, other):
             return clash(one.period, other.period)
-        return same_value(one, other) and overlap(closed(one, closings), closed(other, closings))
+        return same_value(one, other) and overlap(closed(one, ends), closed(other, ends))
 
     across = isinstance(timeline.rule, Excludes)
     for stretch in stretches({fact: closed(fact, closings) for fact in timeline.facts}):
         pairs = neighbours(stretch, across=across)
         if pairs is not None:
-            yield from from_pairs(timeline.rule, (pair for pair in pairs if conflicting(*pair)))
+            pairs = [pair for pair in pairs if conflicting(*pair, closings)]
+            unsure = {
+                pair: None
+                for pair in pairs
+                if hoped is not closings and not conflicting(*pair, hoped)
+            }
+            yield from from_pairs(timeline.rule, (pair for pair in pairs if pair not in unsure))
+            yield from from_pairs(timeline.rule, unsure, "a disputed change may lie between them")
             continue
         groups: dict[object, list[Fact]] = {}
         for _, _, fact in stretch:

@@ -1,6 +1,7 @@
 """Learns how far to trust each source, from how often it sides with the likely truth."""
 
 from collections.abc import Mapping
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -61,7 +62,7 @@ def learn_trust(
     completeness = DEFAULT_TRUST + (completeness - DEFAULT_TRUST) * others
 
     def named(values: Floats, chosen: NDArray[np.bool_]) -> dict[str, float]:
-        return {votes.names[each]: round(float(values[each]), 6) for each in np.flatnonzero(chosen)}
+        return dict(compress(zip(votes.names, values.round(6).tolist(), strict=True), chosen))
 
     lists = np.bincount(sets.voter_source, minlength=count)
     return named(trust, learnable & (slots > 1)), named(completeness, lists > 1)

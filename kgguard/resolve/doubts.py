@@ -1,9 +1,11 @@
 """The grounds on which a fact may be disputed but neither accepted nor rejected."""
 
-from collections.abc import Container, Iterator
-from itertools import combinations
+from collections.abc import Container
+from dataclasses import replace
+from itertools import chain, combinations
 
-from kgguard.conflicts import Conflict
+from kgguard.components import connected
+from kgguard.conflicts import AtMost, Conflict
 from kgguard.facts import MOST_COMPARED, Fact
 from kgguard.rules import Before, Limit, OneAtATime, SameSet
 from kgguard.values.value import alike
@@ -14,8 +16,8 @@ def conflict_doubt(conflict: Conflict) -> str | None:
     """Why the conflict itself may not be real."""
     rule, facts = conflict.rule, conflict.facts
     if rule.suggested:
-        return "the rule is only suggested"
-    if conflict.doubt or len(facts) == 1:
+        return "only a declared rule can settle it"
+    if conflict.doubt or len(conflict.slot or facts) == 1:
         return conflict.doubt
     if isinstance(rule, Limit | OneAtATime) and rule.side == "values":
         if len({(_kind(fact), fact.value.unit) for fact in facts}) > 1:
@@ -24,7 +26,8 @@ def conflict_doubt(conflict: Conflict) -> str | None:
             return "spellings were grouped by an inferred type; declare the type"
     if isinstance(rule, Before) and any(fact.value.guessed for fact in facts):
         return "the order rests on an inferred type; declare the type"
-    if any(fact.crowded for fact in facts):
+    counted = isinstance(rule, Limit | OneAtATime | SameSet)
+    if any(fact.crowded for fact in facts) or (counted and len(_by_name(conflict)) > MOST_COMPARED):
         return "the slot has too many values to compare them all"
     return None
 
@@ -39,34 +42,54 @@ def _pooled_by_guess(fact: Fact) -> bool:
     return len({v.written.strip() for v in values}) > 1 and any(v.guessed for v in values)
 
 
-def fact_doubts(conflicts: list[Conflict], learned: Container[Fact]) -> dict[Fact, str]:
-    """Doubts about single facts of a connected conflict. `learned` facts have learned evidence."""
-    doubts: dict[Fact, str] = {}
+def left_open_before(conflicts: list[Conflict], learned: Container[Fact]) -> dict[Fact, str]:
+    """The facts that an export flagged as disputed, where learned evidence bears on them."""
     facts = {fact for conflict in conflicts for fact in conflict.facts}
-    if any(fact in learned for fact in facts):
-        for conflict in conflicts:
-            if all(claim.cleaned for fact in conflict.facts for claim, _ in fact.mentions):
-                why = "a cleaned file hides its sources' errors, so it cannot settle this"
-                doubts |= dict.fromkeys(conflict.facts, why)
-    for conflict in conflicts:
-        doubts |= _lookalikes(conflict)
-    return doubts
+    if not any(fact in learned for fact in facts):
+        return {}
+    flagged = {fact for fact in facts if all(claim.cleaned for claim, _ in fact.mentions)}
+    return dict.fromkeys(
+        flagged, "a cleaned file hides its sources' errors, so it cannot settle this"
+    )
 
 
-def _lookalikes(conflict: Conflict) -> Iterator[tuple[Fact, str]]:
+def lookalikes(conflict: Conflict) -> list[tuple[Fact, Fact]]:
+    """Pairs of the conflict's facts that may be one thing under two names."""
     rule = conflict.rule
     if not isinstance(rule, Limit | OneAtATime | SameSet):
-        return
-    by_values = rule.side == "values"
-    named: dict[str, list[Fact]] = {}
-    for fact in conflict.slot or conflict.facts:
-        named.setdefault(fact.value.key if by_values else fact.subject, []).append(fact)
+        return []
+    named = _by_name(conflict)
     if len(named) > MOST_COMPARED:
-        yield from ((fact, "too many values to compare them all") for fact in conflict.facts)
-        return
-    for ones, others in combinations(named.values(), 2):
+        return []
+    pairs = []
+    for ones, others in combinations(named, 2):
         one, other = ones[0], others[0]
-        if alike(one.value, other.value) if by_values else look_alike(one.subject, other.subject):
-            for facts, twin in ((ones, other), (others, one)):
-                name = twin.value.written.strip() if by_values else twin.subject
-                yield from ((fact, f"it may be another way to write {name}") for fact in facts)
+        if (
+            alike(one.value, other.value)
+            if rule.side == "values"
+            else look_alike(one.subject, other.subject)
+        ):
+            pairs += [(one, each) for each in others] + [(each, other) for each in ones[1:]]
+    return pairs
+
+
+def _by_name(conflict: Conflict) -> list[list[Fact]]:
+    named: dict[tuple[str, str], list[Fact]] = {}
+    for fact in conflict.slot or conflict.facts:
+        named.setdefault((fact.subject, fact.value.key), []).append(fact)
+    return list(named.values())
+
+
+def as_one(conflict: Conflict, pairs: list[tuple[Fact, Fact]]) -> Conflict:
+    """The conflict that would be left if the facts of each pair were one value."""
+    kin = {
+        fact: number
+        for number, group in enumerate(connected(pairs, lambda pair: pair))
+        for pair in group
+        for fact in pair
+    }
+    constraints = []
+    for groups, most in conflict.constraints:
+        merged = connected(groups, lambda group: (kin[fact] for fact in group if fact in kin))
+        constraints.append(AtMost(tuple(tuple(chain(*each)) for each in merged), most))
+    return replace(conflict, constraints=constraints)

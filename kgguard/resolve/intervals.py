@@ -1,6 +1,6 @@
 """Closing and trimming: what accepted facts do to the periods of the others."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from kgguard.conflicts import Conflict, from_pairs
@@ -102,20 +102,14 @@ def _still_overlapping(
     result: Intervals,
 ) -> dict[Fact, str]:
     """The facts that cannot be kept as they now stand."""
-    still = {}
-    for fact, period in result.trimmed.items():
-        for rival in _rivals(fact, verdicts[fact]):
-            disputed = rival in result.undecided or (
-                rival in fallen and not verdicts[rival].defeats
-            )
-            if disputed and clash(period, rival.period):
-                still[fact] = "what trimming would leave of it is disputed too"
+    still: dict[Fact, str] = {}
     for timeline in timelines:
         kept = {
             fact: result.trimmed.get(fact) or closed(fact, result.closings)
             for fact in timeline.facts
             if fact not in fallen or fact in result.trimmed
         }
+        still |= _trimmed_into_dispute(timeline, verdicts, kept, result)
         across = isinstance(timeline.rule, Excludes)
         hidden = []
         for stretch in stretches(kept):
@@ -128,3 +122,28 @@ def _still_overlapping(
                     hidden += [] if trimmed else [pair]
         result.conflicts += from_pairs(timeline.rule, hidden)
     return still
+
+
+def _trimmed_into_dispute(
+    timeline: Timeline,
+    verdicts: Mapping[Fact, Verdict],
+    kept: Mapping[Fact, Period],
+    result: Intervals,
+) -> Iterator[tuple[Fact, str]]:
+    disputed = [
+        fact
+        for fact in timeline.facts
+        if fact not in kept and (fact in result.undecided or not verdicts[fact].defeats)
+    ]
+    for fact in (fact for fact in kept if fact in result.trimmed):
+        for other in disputed:
+            meets = (
+                clash
+                if timeline.rivals(fact, other)
+                else overlap
+                if same_value(fact, other)
+                else None
+            )
+            if meets and meets(kept[fact], other.period):
+                yield fact, "what trimming would leave of it is disputed too"
+                break

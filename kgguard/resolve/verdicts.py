@@ -10,7 +10,7 @@ from kgguard.components import connected
 from kgguard.conflicts import OVERSIZED, AtMost, Conflict
 from kgguard.evidence.signals import Evidence
 from kgguard.facts import Fact
-from kgguard.resolve.doubts import conflict_doubt, fact_doubts
+from kgguard.resolve.doubts import as_one, conflict_doubt, left_open_before, lookalikes
 from kgguard.resolve.weighing import Constraint, sigmoid, weigh
 
 _ROUNDING = 1e-9
@@ -33,6 +33,10 @@ class Verdict:
     doubt: str | None = None
     tie: bool = False
 
+    def withhold(self, doubt: str) -> None:
+        """Neither win nor lose."""
+        self.wins, self.defeats, self.doubt = False, [], doubt
+
 
 def judge_component(
     conflicts: list[Conflict], evidence: Evidence, threshold: float
@@ -42,32 +46,40 @@ def judge_component(
     Confidence uses all rules and signals. To win or lose, a fact must also do so by the rules and
     signals that may reject.
     """
-    doubts = fact_doubts(conflicts, evidence.learned)
+    doubts = left_open_before(conflicts, evidence.learned)
+    twins = []  # they may lose together, and cannot win against each other
     certain = []
     for conflict in conflicts:
-        if doubt := conflict_doubt(conflict):
+        doubt = conflict_doubt(conflict)
+        pairs = [] if doubt else lookalikes(conflict)
+        both_ways = [*pairs, *(pair[::-1] for pair in pairs)]
+        if conflict.slot:  # no constraint joins a set's members, so their votes cannot be pooled
+            doubts |= {fact: _may_be(fact, twin) for fact, twin in both_ways}
+        twins += both_ways
+        if doubt:
             doubts |= dict.fromkeys(conflict.facts, doubt)
         else:
-            certain.append(conflict)
+            certain.append(as_one(conflict, pairs) if pairs else conflict)
     verdicts = _verdicts(conflicts, evidence.score, threshold, doubts)
     decided = {fact: each for fact, each in verdicts.items() if each.wins or each.defeats}
-    if decided and (
-        len(certain) < len(conflicts) or any(f in evidence.unchecked for f in verdicts)
-    ):
+    if decided and (certain != conflicts or not evidence.unchecked.isdisjoint(verdicts)):
         checked = _verdicts(certain, evidence.checked_score, threshold, doubts)
         for fact, verdict in decided.items():
-            if (verdict.wins, bool(verdict.defeats)) != (
-                checked[fact].wins,
-                bool(checked[fact].defeats),
-            ):
-                verdict.wins, verdict.defeats = False, []
-                verdict.doubt = "only evidence that no labels have checked would settle it"
+            if not (checked[fact].wins if verdict.wins else checked[fact].defeats):
+                verdict.withhold("only evidence that may not reject would settle it")
+    for fact, twin in twins:
+        if fact in verdicts and not any(verdicts[f].defeats for f in (fact, twin) if f in verdicts):
+            verdicts[fact].withhold(_may_be(fact, twin))
     if decided and _one_voice(conflicts, verdicts):
         for verdict in decided.values():
             if not any(defeat.by is None for defeat in verdict.defeats):
-                verdict.wins, verdict.defeats = False, []
-                verdict.doubt = "one source contradicts itself, and nothing else speaks"
+                verdict.withhold("one source contradicts itself, and nothing else speaks")
     return verdicts
+
+
+def _may_be(fact: Fact, twin: Fact) -> str:
+    name = twin.subject if twin.subject != fact.subject else twin.value.written.strip()
+    return f"it may be another way to write {name}"
 
 
 def _one_voice(conflicts: list[Conflict], verdicts: Mapping[Fact, Verdict]) -> bool:
@@ -104,10 +116,10 @@ def _verdicts(
         for fact, defeats in losers.items():
             verdicts[fact].defeats, verdicts[fact].best = defeats, False
             verdicts[fact].confidence = standing[fact].confidence
-        left = [fact for fact in standing if fact not in losers]
-        if len(conflicts) == 1 and len(conflicts[0].constraints) <= 1:
-            break  # in one plain limit, the others only gain
-        standing = _weigh(left, conflicts, scores)
+        constraints = [each for conflict in conflicts for each in conflict.constraints]
+        if len(constraints) == 1 and len(constraints[0].groups) == len(facts):
+            break  # where each fact is the rival of all the others, these only gain
+        standing = _weigh([fact for fact in standing if fact not in losers], conflicts, scores)
     return verdicts
 
 
@@ -179,7 +191,7 @@ def _losers(
     verdicts: Mapping[Fact, Verdict],
     threshold: float,
 ) -> dict[Fact, list[Defeat]]:
-    """The facts that are improbable, and outweighed by a rival at the same odds.
+    """The facts that are improbable, and outweighed at the same odds by a rival that is not.
 
     Thirty values in a tie are each improbable, but there is no reason to reject any.
     """
@@ -200,8 +212,11 @@ def _losers(
         members = [AtMost(tuple((fact,) for fact in conflict.slot))] if conflict.slot else []
         for constraint in conflict.constraints + members:
             for fact, by in _deciding_rivals(constraint, unlikely, confidence):
-                if by is None or confidence(by) * (1 - threshold + _ROUNDING) > unlikely[fact]:
+                strength = 1 if by is None else 0 if by in unlikely else confidence(by)
+                if strength * (1 - threshold + _ROUNDING) > unlikely[fact]:
                     losers.setdefault(fact, []).append(Defeat(conflict, by))
+    for defeats in losers.values():
+        defeats.sort(key=lambda defeat: -confidence(defeat.by) if defeat.by else -2)
     return losers
 
 

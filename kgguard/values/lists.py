@@ -7,7 +7,7 @@ from kgguard.values.people import is_suffix
 
 _OUTSIDE_BRACKETS = r"(?![^(]{0,200}\))"
 _SEPARATOR = re.compile(r"[;|\n]" + _OUTSIDE_BRACKETS)
-_PEOPLE_SEPARATOR = re.compile(r"(?:[;|\n&/]|\s(?i:and|with)\s)" + _OUTSIDE_BRACKETS)
+_PEOPLE_SEPARATOR = re.compile(r"(?:[;|\n&]|(?<!\b[Nn])/|\s(?i:and|with)\s)" + _OUTSIDE_BRACKETS)
 _COMMA = re.compile("," + _OUTSIDE_BRACKETS)
 _OTHERS = re.compile(r"\bet\.? al\b\.?|\band others\b", re.IGNORECASE)
 _INITIALS = re.compile(r"(?:\b\w\b[\s.-]*)+")

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable
 
 from kgguard.background import Background, reachable
-from kgguard.claims import NODE
+from kgguard.claims import NODE, PLACEHOLDERS
 from kgguard.config import Reading, ValueType
 from kgguard.dates import iso_readings
 from kgguard.names import XSD
@@ -35,6 +35,10 @@ _TYPE_OF_DATATYPE |= {XSD + name: "date" for name in _DATES.split()}
 _TYPE_OF_DATATYPE |= {XSD + name: "number" for name in f"decimal double float {_INTEGERS}".split()}
 _BOOLEANS = {"1": "true", "0": "false"}
 _CODE = re.compile(r"\+|-?0\d|.*\d[eE]\d")  # postcodes, phone numbers, part numbers
+_NO_VALUE = re.compile(  # as in "Dec 01 - not available", where a time should stand
+    "|".join(rf"\b{phrase}\b" for phrase in sorted(PLACEHOLDERS) if " " in phrase), re.IGNORECASE
+)
+_EARLY_YEAR = re.compile(r"-?0\d{3}")  # as ISO 8601 pads it
 _DIGIT = re.compile(r"\d")
 
 
@@ -71,7 +75,8 @@ class ValueReader:
         if self.reading.lists and datatype is None and not spelled:
             members = split_list(text, self.reading.type)
         if members == [text]:
-            return (self._value(written, spelled or text, datatype),)
+            value = self._value(written, spelled or text, datatype)
+            return () if value.kind == "unreadable" and _NO_VALUE.search(text) else (value,)
         kept = (member for member in members if member.lower() not in self._placeholders)
         return tuple(self._value(member, member, None) for member in kept)
 
@@ -156,10 +161,12 @@ def _infer(written: str, text: str) -> Value | None:
     if not _DIGIT.search(text):
         return None
     value = None if _CODE.match(text) else _number(written, text)
-    if value and len(text) == 4 and text.isdigit():  # a year as well, beside dates
+    if (
+        value and len(text.lstrip("-")) == 4 and text.lstrip("-").isdigit()
+    ):  # a year as well, beside dates
         value.moment = bound(text)
         value.detail = -value.moment.width if value.moment else 0
-    if not value and not text.lstrip("+-").isdigit():
+    if not value and (_EARLY_YEAR.fullmatch(text) or not text.lstrip("+-").isdigit()):
         value = _date(written, text) or _time(written, text, alone=True)
     if value:
         value.guessed = value.text != written.strip()

@@ -1,0 +1,118 @@
+import pytest
+
+from kgguard.background import Background
+from kgguard.config_file import parse_config
+from kgguard.names import XSD
+from kgguard.rulebook import match_rules
+from kgguard.values.reader import ValueReader
+from kgguard.values.value import agree
+from kgguard.values.words import look_alike
+
+
+def reader(**settings):
+    config = parse_config({"predicates": {"p": {"values": "one"} | settings}})
+    return ValueReader("p", match_rules(config, ["p"]), Background())
+
+
+@pytest.mark.parametrize(
+    ("settings", "one", "other", "expected"),
+    [
+        ({}, "1990", "1990-06-04", True),
+        ({}, "1990-06", "4 June 1990", True),
+        ({}, "1990-06", "1990-07-04", False),
+        ({}, "--05-12", "1850-05-12", True),
+        ({}, "--05-12", "1850-05-13", False),
+        ({}, "2020-01-01", "2020-01-02", False),
+        ({}, "2020-01-01T23:00Z", "2020-01-02T01:00+02:00", True),
+        ({}, "2020-01-01", "2020-01-01T23:30-08:00", True),
+        ({}, "6:20 PM", "18:20", True),
+        ({}, "John 3:16", "Mark 3:16", False),
+        ({}, "02134", "2134", False),
+        ({}, "1E5", "100000", False),
+        ({}, "1.80", "1.8", True),
+        ({}, " Oslo ", "OSLO", True),
+        ({}, "Tromsø", "Tromso", False),
+        ({"type": "entity"}, "Oslo", "OSLO", False),
+        ({"type": "text"}, "Café  au lait", "cafe\u0301 au lait", True),
+        ({"type": "number"}, "02134", "2,134.0", True),
+        ({"type": "number"}, "9007199254740993", "9007199254740992", False),
+        ({"type": "number", "tolerance": "1%"}, "100", "101", True),
+        ({"type": "number", "tolerance": "1%"}, "100", "102", False),
+        ({"type": "number", "tolerance": 0.01}, "1.10", "1.11", True),
+        ({"type": "date", "tolerance": "2d"}, "2020-01-01", "2020-01-03", True),
+        ({"type": "time"}, "2:15pDec 1", "12/1/11 2:15 PM (-06:00)", True),
+        ({"type": "time"}, "Dec 01 - 12:50am", "00:50:30", True),
+        ({"type": "time"}, "10:00+02:00", "08:00Z", True),
+        ({"type": "time"}, "10:00+02:00", "10:00Z", False),
+        ({"type": "time"}, "6 pm", "18.00", True),
+        ({"type": "time", "tolerance": "5m"}, "23:58", "00:03", True),
+        ({"type": "time", "tolerance": "5m"}, "23:58", "00:04", False),
+        ({"type": "person"}, "Tolkien, J. R. R.", "John Ronald Reuel Tolkien", True),
+        ({"type": "person"}, "Tolkien JRR", "Dr. John Tolkien (Editor)", True),
+        ({"type": "person"}, "Christopher Tolkien", "J. Tolkien", False),
+        ({"type": "person"}, "Sinéad O\u2019Connor", "OCONNOR, SINEAD", True),
+        ({"type": "person"}, "Al Roy Jr.", "Roy, Al, Sr.", False),
+    ],
+)
+def test_agreement(settings, one, other, expected):
+    values = reader(**settings)
+    [first], [second] = values.read(one, None, None), values.read(other, None, None)
+    assert agree(first, second, values.reading) is agree(second, first, values.reading) is expected
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "members"),
+    [
+        ("person", "Ann Lee, Bo Ek and Cy Roy Jr.", ["Ann Lee", "Bo Ek", "Cy Roy Jr."]),
+        ("person", "Lee, Ann B., Ek, Bo", ["Ann B. Lee", "Bo Ek"]),
+        ("person", "van der Berg, A.; Roy, Cy, Jr. et al.", ["A. van der Berg", "Cy Roy Jr."]),
+        ("person", "Ann Lee (Author, Editor) / N/A", ["Ann Lee"]),
+        ("text", "Drama, Comedy", ["Drama", "Comedy"]),
+        ("text", "Paris, Texas; Rome; --", ["Paris, Texas", "Rome"]),
+        ("entity", "Austin,_Texas", ["Austin,_Texas"]),
+    ],
+)
+def test_lists(kind, text, members):
+    assert [
+        value.text for value in reader(values="set", type=kind).read(text, None, None)
+    ] == members
+
+
+def test_placeholders_are_no_value():
+    values = reader(type="time", missing=["Ask"])
+    for text in ("N/A", " -- ", "", "ask", "Dec 01 - Not Available"):
+        assert values.read(text, None, None) == ()
+
+
+@pytest.mark.parametrize(
+    ("text", "datatype", "canonical"),
+    [
+        ("01", "integer", "1"),
+        ("1", "boolean", "true"),
+        ("1990-06-04Z", "date", "1990-06-04"),
+        ("27", "gYear", "0027"),
+    ],
+)
+def test_a_datatype_declares_the_type(text, datatype, canonical):
+    [value] = reader().read(text, None, XSD + datatype)
+    assert (value.text, value.guessed) == (canonical, False)
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "expected"),
+    [
+        ("NYC", "New York City", True),
+        ("U.S.A.", "United States of America", True),
+        ("Paris", "Paris, France", True),
+        ("Sam Lee", "Samuel Lee", True),
+        ("Zürich", "Zurich", True),
+        ("Pittsburg", "Pittsburgh", True),
+        ("http://a.org/Oslo", "http://b.org/id#oslo", True),
+        ("Iran", "Iraq", False),
+        ("Team A", "Team B", False),
+        ("Q1234", "Q1235", False),
+        ("Real Madrid", "Real Betis", False),
+    ],
+)
+def test_look_alike(one, other, expected):
+    assert look_alike(one, other) is look_alike(other, one) is expected
