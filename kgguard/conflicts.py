@@ -1,8 +1,10 @@
 """Conflicts: facts that together break a rule."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
+
+import polars as pl
 
 from kgguard.components import connected
 from kgguard.facts import Fact
@@ -12,6 +14,20 @@ MOST_PAIRS = 20_000
 """Pairs of facts listed for one conflict: as many as 200 facts have. Past it, it is oversized."""
 
 OVERSIZED = "the conflict is too large to weigh exactly"
+
+
+CONFLICTS = pl.Schema(
+    {
+        "fact": pl.UInt32,
+        "conflict": pl.UInt32,
+        "rule": pl.String,
+        "subject": pl.String,
+        "predicate": pl.String,
+        "object": pl.String,
+        "valid_from": pl.String,
+        "valid_to": pl.String,
+    }
+)
 
 
 class AtMost(NamedTuple):
@@ -51,3 +67,11 @@ def from_pairs(
         among(rule, [AtMost(((one,), (other,))) for one, other in group], doubt)
         for group in connected(list(pairs), lambda pair: pair)
     ]
+
+
+def conflict_rows(conflicts: list[Conflict]) -> Iterator[tuple[object, ...]]:
+    """Rows of `CONFLICTS`, with conflicts numbered from 1."""
+    for number, conflict in enumerate(conflicts, 1):
+        for fact in conflict.facts:
+            names = fact.subject, fact.predicate, fact.value.written
+            yield fact.index, number, conflict.rule.text, *names, *fact.stated

@@ -47,6 +47,14 @@ class Fact:
     def language(self) -> str:
         return self.wording[2]
 
+    @property
+    def stated(self) -> tuple[str | None, str | None]:
+        """Its start and end, with those that order nothing as they were written."""
+        start, end, _, _ = self.period
+        return start.text if start else self.wording[4] or None, end.text if end else self.wording[
+            5
+        ] or None
+
     def votes(self) -> dict[str, float | None]:
         """Each source, once, with the highest confidence that it stated. "" is anonymous."""
         votes: dict[str, float | None] = {}

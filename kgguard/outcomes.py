@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import polars as pl
 
-from kgguard.conflicts import Conflict
 from kgguard.evidence.signals import SIGNALS
 from kgguard.facts import Fact
 from kgguard.pipeline import Resolution
@@ -39,19 +38,6 @@ FACTS = pl.Schema(
     | {f"signal_{name}": pl.Float64 for name in SIGNALS}
 )
 
-CONFLICTS = pl.Schema(
-    {
-        "fact": pl.UInt32,
-        "conflict": pl.UInt32,
-        "rule": pl.String,
-        "subject": pl.String,
-        "predicate": pl.String,
-        "object": pl.String,
-        "valid_from": pl.String,
-        "valid_to": pl.String,
-    }
-)
-
 
 class ClaimOutcome(NamedTuple):
     id: int
@@ -64,19 +50,13 @@ def _text(moment: Bound | None) -> str | None:
     return moment.text if moment else None
 
 
-def _stated(fact: Fact) -> tuple[str | None, str | None]:
-    """A fact's own bounds, with those that order nothing as they were written."""
-    start, end = fact.wording[4:]
-    return _text(fact.period.start) or start or None, _text(fact.period.end) or end or None
-
-
 def fact_rows(resolution: Resolution) -> Iterator[tuple[object, ...]]:
     """Rows of `FACTS`."""
     signals = zip(
         *(resolution.evidence.signals[name].round(4).tolist() for name in SIGNALS), strict=True
     )
     for fact, decision, shares in zip(resolution.facts, resolution.decisions, signals, strict=True):
-        stated = _stated(fact)
+        stated = fact.stated
         changed = decision.status == "superseded"
         start, end = map(_text, decision.period[:2]) if changed else stated
         yield (
@@ -97,14 +77,6 @@ def fact_rows(resolution: Resolution) -> Iterator[tuple[object, ...]]:
             decision.by.index if decision.by else None,
             *shares,
         )
-
-
-def conflict_rows(conflicts: list[Conflict]) -> Iterator[tuple[object, ...]]:
-    """Rows of `CONFLICTS`, with conflicts numbered from 1."""
-    for number, conflict in enumerate(conflicts, 1):
-        for fact in conflict.facts:
-            names = fact.subject, fact.predicate, fact.value.written
-            yield fact.index, number, conflict.rule.text, *names, *_stated(fact)
 
 
 def claim_outcomes(resolution: Resolution, threshold: float) -> Iterator[ClaimOutcome]:

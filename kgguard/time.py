@@ -1,9 +1,9 @@
 """Bounds: dates and times that keep their precision, so that each is a range of instants."""
 
 import re
-from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache
+from typing import NamedTuple
 
 DAY = 86_400
 FOREVER = 1e18
@@ -19,8 +19,7 @@ _ISO = re.compile(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Bound:
+class Bound(NamedTuple):
     """The instants from `early` up to, but not including, `late`, in seconds since 1970."""
 
     text: str

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import polars as pl
 
 from kgguard.audits.summary import Summary, summarise
+from kgguard.conflicts import CONFLICTS, conflict_rows
 from kgguard.detect.columns import with_values
 from kgguard.detect.exact import find
 from kgguard.detect.screen import compared_by_value, screen
 from kgguard.formats.files import Readable
 from kgguard.graph import Configurable, RuleFiles, as_claims, load_config, read_graph
-from kgguard.outcomes import CONFLICTS, conflict_rows
 from kgguard.progress import Progress, silent
 
 STAGES = 2

@@ -52,7 +52,7 @@ def write_folder(folder: Path, summary: AuditSummary, tables: Tables) -> None:
         for name, table in tables.items():
             table.sink_parquet(scratch / f"{name}.parquet", compression="lz4")
         for name in _FOR_PEOPLE:
-            write_for_spreadsheet(tables[name].collect(), scratch / f"{name}.csv")
+            write_for_spreadsheet(tables[name].collect(engine="in-memory"), scratch / f"{name}.csv")
         write_report(scratch / _REPORT, summary, tables)
         (scratch / _SUMMARY).write_text(json.dumps(summary, indent=1), encoding="utf-8")
         if summary["suggested"]:

@@ -54,7 +54,14 @@ def audit(
     if out is not None:
         require_free(Path(out), inputs)
     progress("reading")
-    graph, now = read_graph(inputs, load_config(config, rules)), time.time()
+    result = _audit(read_graph(inputs, load_config(config, rules)), progress)
+    if out is not None:
+        result.save(out)
+    return result
+
+
+def _audit(graph: Graph, progress: Progress) -> Audit:
+    now = time.time()
     progress("finding conflicts")
     rulebook = graph.readers.rulebook
     claims = with_values(graph.claims, graph.readers, rulebook.readings)
@@ -69,6 +76,7 @@ def audit(
 
     resolution = resolve(as_claims(claims.filter(suspect)), graph.readers, now, learn)
     progress("writing")
+    claims = claims.select(*graph.claims.columns, "value")
     names = [each.name for each in graph.inputs]
     tables = build_tables(claims, suspect, resolution, names, rulebook.config)
     summary = AuditSummary(
@@ -85,10 +93,7 @@ def audit(
         prefixes=_prefixes(graph),
     )
     tables |= {f"input-{number}": each.original for number, each in enumerate(graph.inputs, 1)}
-    result = Audit(summary, {name: table.lazy() for name, table in tables.items()})
-    if out is not None:
-        result.save(out)
-    return result
+    return Audit(summary, {name: table.lazy() for name, table in tables.items()})
 
 
 def _prefixes(graph: Graph) -> dict[str, str]:

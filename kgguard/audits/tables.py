@@ -1,17 +1,19 @@
 """An audit's tables, from the decided claims and from those that the screen held back."""
 
+from collections.abc import Callable
+
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from kgguard.config import Config
-from kgguard.evidence.signals import SIGNALS, source_signals
+from kgguard.conflicts import CONFLICTS, conflict_rows
+from kgguard.evidence.signals import source_signals
 from kgguard.evidence.sources import Votes, expit
 from kgguard.outcomes import (
-    CONFLICTS,
     FACTS,
     IGNORED,
     claim_outcomes,
-    conflict_rows,
     fact_rows,
 )
 from kgguard.pipeline import Resolution
@@ -45,11 +47,21 @@ def build_tables(
 
     Facts are numbered from 1 in sorted order, so that the order of the input does not show.
     """
-    lone = _lone_facts(claims, ~suspect & claims["value"].is_not_null(), resolution, config)
+    lone = (~suspect & claims["value"].is_not_null()).arg_true()
+    lone_column = _lone_facts(claims, lone, resolution, config)
     decided = pl.DataFrame(list(fact_rows(resolution)), FACTS, orient="row")
-    facts = pl.concat([decided, lone.select(FACTS.names())])
-    order = facts.select(pl.arg_sort_by(_FACT_ORDER)).to_series()
+
+    def column(name: str) -> pl.Series:
+        return pl.concat([decided[name], lone_column(name)], rechunk=True)
+
+    # A column at a time, so that the table is in memory once and not three times.
+    keys = pl.DataFrame(
+        each for each in map(column, _FACT_ORDER) if each.count() or each.name == "fact"
+    )
+    order = keys.select(pl.arg_sort_by(keys.columns)).to_series()
     numbers = order.arg_sort() + 1
+    del keys
+    facts = pl.DataFrame(_gathered(column(name), order) for name in FACTS)
 
     def renumbered(frame: pl.DataFrame, *columns: str) -> pl.DataFrame:
         return frame.with_columns(numbers.gather(frame[name]).alias(name) for name in columns)
@@ -59,12 +71,12 @@ def build_tables(
             pl.DataFrame(
                 list(claim_outcomes(resolution, config.threshold)), _OUTCOMES, orient="row"
             ),
-            lone.select(_OUTCOMES.names()),
+            pl.DataFrame([lone.alias("id"), *map(lone_column, _OUTCOMES.names()[1:])]),
         ]
     )
     outcomes = claims.select("id").join(outcomes, on="id", how="left", maintain_order="left")
     support = [(c.id, f.index, value.written) for f in resolution.facts for c, value in f.mentions]
-    facts = renumbered(facts, "fact", "by")[order]
+    facts = renumbered(facts, "fact", "by")
     conflicts = pl.DataFrame(list(conflict_rows(resolution.conflicts)), CONFLICTS, orient="row")
     conflicts = renumbered(conflicts, "fact")
     return {
@@ -86,33 +98,44 @@ def build_tables(
     }
 
 
+def _gathered(column: pl.Series, places: pl.Series) -> pl.Series:
+    """An empty column that is made anew takes no memory, where a gathered one would."""
+    return column.gather(places) if column.count() else column.clear(len(places))
+
+
 def _lone_facts(
     claims: pl.DataFrame, lone: pl.Series, resolution: Resolution, config: Config
-) -> pl.DataFrame:
-    """Each is accepted, with the confidence that its one vote gives."""
-    kept = ("id", "predicate", "object", "value", "valid_from", "valid_to", "language")
-    frame = claims.select(*kept, "source", "confidence", subject="entity").filter(lone)
-    sources = frame["source"].fill_null("")
+) -> Callable[[str], pl.Series]:
+    """The `FACTS` columns of the claims at these places: accepted, as surely as one vote says."""
+    sources = claims["source"].gather(lone).fill_null("")
     names = sources.unique()
     votes = Votes(
         names.to_list(),
-        np.arange(frame.height),
+        np.arange(len(lone)),
         sources.cast(pl.Enum(names)).to_physical().to_numpy().astype(np.int64),
-        frame["confidence"].to_numpy(),
-        np.ones(frame.height),
+        claims["confidence"].gather(lone).to_numpy(),
+        np.ones(len(lone)),
     )
     trust, stated = source_signals(votes, resolution.model, config.trust)
-    signals = dict.fromkeys(SIGNALS, pl.lit(0.0))
-    signals |= {"sources": pl.lit(trust.round(4)), "confidence": pl.lit(stated.round(4))}
-    return frame.with_columns(
-        *(share.alias(f"signal_{name}") for name, share in signals.items()),
-        fact=pl.int_range(pl.len(), dtype=pl.UInt32) + len(resolution.facts),
-        status=pl.lit("accepted"),
-        confidence=pl.Series(expit(trust + stated).round(6)),
-        best=True,
-        reason=pl.lit(NO_CONFLICT),
-        sources=pl.lit(1, pl.UInt32),
-        stated_from=pl.lit(None, pl.String),
-        stated_to=pl.lit(None, pl.String),
-        by=pl.lit(None, pl.UInt32),
-    )
+    computed: dict[str, NDArray[np.generic]] = {
+        "fact": np.arange(len(lone), dtype=np.uint32) + len(resolution.facts),
+        "confidence": expit(trust + stated).round(6),
+        "signal_sources": trust.round(4),
+        "signal_confidence": stated.round(4),
+    }
+    constant: dict[str, str | int] = {
+        "status": "accepted",
+        "best": True,
+        "reason": NO_CONFLICT,
+        "sources": 1,
+    }
+
+    def column(name: str) -> pl.Series:
+        if name in computed:
+            return pl.Series(name, computed[name])
+        if name in claims:
+            return _gathered(claims["entity" if name == "subject" else name], lone).alias(name)
+        value = 0 if name.startswith("signal_") else constant.get(name)
+        return pl.repeat(value, len(lone), dtype=FACTS[name], eager=True).alias(name)
+
+    return column

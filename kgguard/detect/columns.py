@@ -41,7 +41,8 @@ def with_values(
     datatype, text = pl.col("datatype"), pl.col("object")
     is_day = among(None, "date") & (datatype.fill_null(XSD + "date") == XSD + "date")
     day = pl.when(is_day & (text.str.len_bytes() == 10)).then(text)
-    written = pl.when(datatype.eq_missing(NODE)).then(text).otherwise(text.str.strip_chars())
+    padded = pl.when(datatype.ne_missing(NODE) & text.str.contains(r"^\s|\s$")).then(text)
+    written = pl.coalesce(padded.str.strip_chars(), text)  # copies only the texts that change
     blank = rulebook.placeholders()
     short = pl.when(written.str.len_chars() <= max(map(len, blank))).then(written)
     value: pl.Expr = pl.when(~short.str.to_lowercase().is_in(blank).fill_null(False)).then(written)

@@ -11,7 +11,7 @@ from kgguard.evidence.sources import Floats, Ints, expit
 
 _DIMENSIONS = 32
 _EPOCHS = 100
-_MOST_UPDATES = 10_000_000  # about a second; larger graphs get fewer epochs
+_MOST_UPDATES = 6_000_000  # about a second; larger graphs get fewer epochs
 _FEWEST_TRIPLES = 200  # below this there is too little to hold out for calibration
 _MOST_HELD_OUT = 20_000
 _STRONGEST = 3.0  # log-odds; distances beyond those seen in calibration say no more

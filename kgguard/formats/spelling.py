@@ -71,9 +71,8 @@ def quoted(text: str) -> str:
 
 
 def _absent(name: str, height: int) -> pl.Series:
-    return pl.Series(name, [False if name == "cleaned" else None], SCHEMA[name]).new_from_index(
-        0, height
-    )
+    empty = pl.Series(name, dtype=SCHEMA[name]).clear(height)  # takes no memory
+    return empty.fill_null(False) if name == "cleaned" else empty
 
 
 def _in_use(settled: pl.DataFrame, claims: pl.DataFrame, config: Config) -> pl.DataFrame:

@@ -10,7 +10,7 @@ from kgguard.config import Reading, ValueType
 from kgguard.dates import iso_readings
 from kgguard.names import XSD
 from kgguard.rulebook import Rulebook
-from kgguard.time import bound
+from kgguard.time import DAY, bound
 from kgguard.values.clocks import read_clock
 from kgguard.values.lists import split_list
 from kgguard.values.numbers import canonical_number, read_number
@@ -139,9 +139,11 @@ def _number(written: str, text: str) -> Value | None:
 
 
 def _date(written: str, text: str) -> Value | None:
-    readings = iso_readings(text.zfill(4) if len(text) == 3 and text.isdigit() else text)
-    if len(readings) != 1 or not (moment := bound(readings[0])):
-        return None
+    moment = bound(text) if len(text) == len("2011-04-03") else None  # most are, and stay so
+    if not moment or moment.width != DAY:
+        readings = iso_readings(text.zfill(4) if len(text) == 3 and text.isdigit() else text)
+        if len(readings) != 1 or not (moment := bound(readings[0])):
+            return None
     _, timed, clock = moment.text.partition("T")
     detail = -moment.width + (moment.offset is not None) / 2**20
     value = Value(written, "date", moment.text, moment.text, detail, moment=moment)
