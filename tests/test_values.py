@@ -1,5 +1,6 @@
 import pytest
 
+import kgguard
 from kgguard.background import Background
 from kgguard.config_file import parse_config
 from kgguard.names import XSD
@@ -26,6 +27,14 @@ def reader(**settings):
         ({}, "2020-01-01T23:00Z", "2020-01-02T01:00+02:00", True),
         ({}, "2020-01-01", "2020-01-01T23:30-08:00", True),
         ({}, "6:20 PM", "18:20", True),
+        ({}, "6/4/90 0:00", "1/9/85 0:00", False),
+        ({}, "6/4/90 0:00", "1985-01-09 00:00", False),
+        ({}, "6/4/90 0:00", "1990-06-04 00:00", True),
+        ({}, "1990-06-04 12:00 EST", "1985-01-01 12:00 EST", False),
+        ({}, "4 Jun 90 6:20 PM", "1990-06-04 18:20 EST", True),
+        ({}, "4 Jun 90 6:20 PM", "4 Jul 90 6:20 PM", False),
+        ({}, "4 Jun 90 6:20 PM", "18:20", True),
+        ({"type": "time"}, "6/4/90 0:00", "1/9/85 0:00", True),
         ({}, "John 3:16", "Mark 3:16", False),
         ({}, "02134", "2134", False),
         ({}, "1E5", "100000", False),
@@ -51,6 +60,11 @@ def reader(**settings):
         ({"type": "person"}, "Tolkien JRR", "Dr. John Tolkien (Editor)", True),
         ({"type": "person"}, "Christopher Tolkien", "J. Tolkien", False),
         ({"type": "person"}, "Sinéad O\u2019Connor", "OCONNOR, SINEAD", True),
+        ({"type": "person"}, "LEE, Ann", "Ann Lee", True),
+        ({"type": "person"}, "LI Wei", "Wei Li", True),
+        ({"type": "person"}, "Elizabeth I", "Elizabeth II", False),
+        ({"type": "person"}, "Henry V", "Henry IV", False),
+        ({"type": "person"}, "Hugo V", "Victor Hugo", True),
         ({"type": "person"}, "Al Roy Jr.", "Roy, Al, Sr.", False),
     ],
 )
@@ -103,6 +117,8 @@ def test_a_datatype_declares_the_type(text, datatype, canonical):
     [
         ("NYC", "New York City", True),
         ("U.S.A.", "United States of America", True),
+        ("USA", "United States", True),
+        ("UAE", "United States", False),
         ("Paris", "Paris, France", True),
         ("Sam Lee", "Samuel Lee", True),
         ("Zürich", "Zurich", True),
@@ -116,3 +132,26 @@ def test_a_datatype_declares_the_type(text, datatype, canonical):
 )
 def test_look_alike(one, other, expected):
     assert look_alike(one, other) is look_alike(other, one) is expected
+
+
+@pytest.mark.parametrize(
+    ("usual", "odd", "status"),
+    [
+        ("1990-06-04", "19900604", "disputed"),
+        ("1990-06-04", "1990.0", "disputed"),
+        ("1990-06-04", "33028", "disputed"),
+        ("1990-06-04", "1985", "rejected"),
+        ("1.8 m", "1.80 m", "disputed"),
+        ("1.8 m", "180 cm", "disputed"),
+        ("1.8 m", "1.6 m", "rejected"),
+        ("12A", "14B", "rejected"),
+        ("6/4/90 0:00", "1/9/85 0:00", "rejected"),
+    ],
+)
+def test_an_untyped_rival_is_rejected_only_if_it_cannot_be_the_same_value(usual, odd, status):
+    claims = [
+        {"subject": "s", "predicate": "p", "object": text, "source": str(source)}
+        for source, text in enumerate([odd, *[usual] * 4])
+    ]
+    audit = kgguard.audit(claims, config={"predicates": {"p": {"values": "one"}}})
+    assert audit.facts.filter(object=odd)["status"].to_list() == [status]

@@ -1,4 +1,4 @@
-"""Times of day. A date written beside one is passed over."""
+"""Times of day. A date written beside one is passed over if the type is declared."""
 
 import re
 from typing import NamedTuple
@@ -12,10 +12,12 @@ _CLOCK = re.compile(
     r"(?:\s*\(?(Z\b|(?:UTC|GMT)?[+-](?:0\d|1[0-4]):?[0-5]\d\b|(?:UTC|GMT)(?![+-]))\)?)?",
     re.IGNORECASE | re.ASCII,
 )
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _CALENDAR_WORDS = re.compile(
-    r"(?:[\d\s,./()-]|(?i:mon|tue|wed|thu|fri|sat|sun|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov"
-    r"|dec)(?![a-z])|[A-Z]{2,3}T\b)*"
+    rf"(?:[\d\s,./()-]|(?i:mon|tue|wed|thu|fri|sat|sun|{'|'.join(_MONTHS)})(?![a-z])"
+    r"|[A-Z]{2,3}T\b)*"
 )
+_DATE_PART = re.compile("|".join([r"\d{1,4}", *_MONTHS]), re.ASCII)
 _NAMED = {"noon": "12:00", "midnight": "0:00"}
 
 
@@ -25,6 +27,7 @@ class Clock(NamedTuple):
     start: int
     width: int
     zone: str  # "Z", "+HH:MM", or "" if unknown; CST and the like name several zones each
+    day: tuple[int, ...] = ()  # the date beside it, as `day_parts` gives it
 
     @property
     def text(self) -> str:
@@ -50,7 +53,14 @@ def read_clock(text: str, *, alone: bool = False) -> Clock | None:
     start = hour_of_day(int(hour), half) * 3600 + minutes * 60 + seconds
     if start > DAY or minutes > 59 or seconds > 59:
         return None
-    return Clock(start % DAY, 1 if second else 60, iso_zone(zone))
+    return Clock(start % DAY, 1 if second else 60, iso_zone(zone), day_parts(rest) if alone else ())
+
+
+def day_parts(text: str) -> tuple[int, ...]:
+    """A full date's three numbers, sorted and with no century, so the same under every reading."""
+    parts = _DATE_PART.findall(text.lower())
+    numbers = [int(part) % 100 if part.isdigit() else _MONTHS.index(part) + 1 for part in parts]
+    return tuple(sorted(numbers)) if len(numbers) == 3 else ()
 
 
 def gap(one: Clock, other: Clock) -> int:

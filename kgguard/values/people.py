@@ -9,6 +9,7 @@ _TITLES = frozenset({"dr", "mr", "mrs", "ms", "miss", "prof", "professor", "rev"
 _DEGREES = frozenset({"phd", "esq"})
 _GENERATIONS = frozenset({"jr", "sr", "ii", "iii", "iv"})
 _ASIDE = re.compile(r"\([^)]*\)?|\[[^\]]*\]?|\bph\.\s?d\b\.?", re.IGNORECASE)
+_NUMERAL = re.compile("[IVX]+")
 _WORD = re.compile(r"[^\W_]+(?:['\u2019][^\W_]+)*")
 
 
@@ -45,6 +46,8 @@ def read_name(text: str) -> Name | None:
         words.insert(0, words.pop())
     generations = [word for word in suffixes if word.lower().rstrip(".") in _GENERATIONS]
     generation = generations[0].lower().rstrip(".") if generations else ""
+    if not generation and len(spoken) > 1 and _NUMERAL.fullmatch(spoken[-1]):
+        generation = spoken[-1].lower()  # Henry V; it stays an initial too, for Hugo V
     return Name(" ".join(spoken + generations[:1]), tuple(words), generation)
 
 
@@ -52,6 +55,8 @@ def same_person(one: Name, other: Name) -> bool:
     """Whether the names differ only in order, or in what one of them shortens or leaves out."""
     if one.generation and other.generation and one.generation != other.generation:
         return False
+    if sorted(fold(one.text).split()) == sorted(fold(other.text).split()):
+        return True  # the capitals of Ann LEE or LI Wei are not initials
     if one.words[-1] != other.words[-1]:
         return sorted(one.words) == sorted(other.words)
     fewer, more = sorted((one.words[:-1], other.words[:-1]), key=len)

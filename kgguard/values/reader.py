@@ -11,7 +11,7 @@ from kgguard.dates import iso_readings
 from kgguard.names import XSD
 from kgguard.rulebook import Rulebook
 from kgguard.time import DAY, bound
-from kgguard.values.clocks import read_clock
+from kgguard.values.clocks import day_parts, read_clock
 from kgguard.values.lists import split_list
 from kgguard.values.numbers import canonical_number, read_number
 from kgguard.values.people import read_name
@@ -144,10 +144,11 @@ def _date(written: str, text: str) -> Value | None:
         readings = iso_readings(text.zfill(4) if len(text) == 3 and text.isdigit() else text)
         if len(readings) != 1 or not (moment := bound(readings[0])):
             return None
-    _, timed, clock = moment.text.partition("T")
+    day, timed, hour = moment.text.partition("T")
     detail = -moment.width + (moment.offset is not None) / 2**20
     value = Value(written, "date", moment.text, moment.text, detail, moment=moment)
-    value.clock = read_clock(clock) if timed else None
+    if timed and (clock := read_clock(hour)):
+        value.clock = clock._replace(day=day_parts(day))
     return value
 
 
@@ -156,6 +157,9 @@ def _time(written: str, text: str, *, alone: bool = False) -> Value | None:
         return None
     # Below any date with a time, and a zone adds less than seconds do.
     detail = -60 - clock.width + bool(clock.zone) / 2
+    if clock.day:  # its date could not be read, and still tells it from the same time on another
+        plain = " ".join(text.split())
+        return Value(written, "time", plain, plain, detail + 0.25, guessed=True, clock=clock)
     return Value(written, "time", clock.text, clock.text, detail, clock=clock)
 
 
@@ -171,7 +175,7 @@ def _infer(written: str, text: str) -> Value | None:
     if not value and (_EARLY_YEAR.fullmatch(text) or not text.lstrip("+-").isdigit()):
         value = _date(written, text) or _time(written, text, alone=True)
     if value:
-        value.guessed = value.text != written.strip()
+        value.guessed |= value.text != written.strip()
     return value
 
 

@@ -1,5 +1,6 @@
 """A value by its meaning, and when two values agree."""
 
+import re
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
@@ -8,8 +9,12 @@ from kgguard import time
 from kgguard.config import Reading, ValueType
 from kgguard.time import Bound
 from kgguard.values.clocks import Clock, gap
+from kgguard.values.numbers import read_number
 from kgguard.values.people import Name, same_person
 from kgguard.values.words import look_alike
+
+# Units are not converted, so `1.8 m` may be `180 cm`. Without the space, `12B` is a gate or a seat.
+_QUANTITY = re.compile(r"(?P<number>-?[0-9][0-9.,]*) (?P<unit>[^\d\s]{1,10}[23]?)")
 
 
 @dataclass(slots=True, eq=False)
@@ -43,8 +48,14 @@ def agree(one: Value, other: Value, reading: Reading) -> bool:
         near = not one.moment.yearless and abs(one.moment.early - other.moment.early)
         return time.agree(one.moment, other.moment) or 0 < near <= reading.tolerance
     if one.clock and other.clock:
-        return gap(one.clock, other.clock) <= reading.tolerance
+        return (
+            _same_day(one.clock, other.clock) and gap(one.clock, other.clock) <= reading.tolerance
+        )
     return bool(one.name and other.name and same_person(one.name, other.name))
+
+
+def _same_day(one: Clock, other: Clock) -> bool:
+    return not (one.day and other.day) or one.day == other.day
 
 
 def alike(one: Value, other: Value) -> bool:
@@ -56,5 +67,12 @@ def alike(one: Value, other: Value) -> bool:
         )
         mixed = bool(one.clock.zone) != bool(other.clock.zone)
         return near and mixed and gap(one.clock, other.clock) % 1800 == 0
+    if {one.kind, other.kind} == {"number", "date"}:
+        # 19900604, 1990.0 or a spreadsheet's 33028 may be that date. A plain year is not in doubt.
+        return not (one.moment and other.moment)
+    if (first := _QUANTITY.fullmatch(one.text)) and (second := _QUANTITY.fullmatch(other.text)):
+        number, unit = read_number(first["number"]), first["unit"].casefold()
+        if unit != second["unit"].casefold() or number == read_number(second["number"]):
+            return True
     named = ("entity", "text", "person")
     return one.kind in named and other.kind in named and look_alike(one.text, other.text)

@@ -53,8 +53,10 @@ def look_alike(one: str, other: str) -> bool:
 
 def _abbreviates(letters: tuple[str, ...], words: tuple[str, ...]) -> bool:
     acronym = "".join(letters)
-    if not 2 <= len(acronym) <= len(words) or not acronym.isalpha():
+    if len(acronym) < 2 or not acronym.isalpha():
         return False
+    if len(acronym) == len(words) + 1 > 2:  # the name may be cut short: USA, United States
+        acronym = acronym[:-1]
     return any(
         "".join(word[0] for word in words if word not in skipped).startswith(acronym)
         for skipped in (frozenset[str](), _SMALL_WORDS)
