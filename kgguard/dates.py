@@ -32,9 +32,13 @@ _ERA_FIRST = re.compile(r"^A\.?D\.? (\d+)$")
 _WEEKDAY = re.compile(
     r"^(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\.?,?\s+", re.IGNORECASE
 )
+# Java and Neo4j print a zone's name after its offset.
+_REGION = re.compile(r"(?:(?<=Z)|(?<=[+-]\d\d:\d\d))\[[\w/+-]+\]$", re.ASCII)
+_COMPACT_CLOCK = re.compile(r"^(\d{8}T\d\d)(\d\d)(\d\d)", re.ASCII)
+_CLOCK_BEFORE_YEAR = re.compile(r"^([A-Za-z ]+ \d\d?)( \d\d:\d\d:\d\d(?: \S+)?)( \d{4})$", re.ASCII)
 _WORDS = re.compile(r"(\d+)(?:st|nd|rd|th)?|([a-z]+)|[\s,./-]+|(.)", re.ASCII | re.DOTALL)
 
-_LONGEST = 64  # characters; no spelling above is longer
+_LONGEST = 72  # characters; no spelling above is longer
 
 
 def iso_readings(text: str, order: Order | None = None) -> tuple[str, ...]:
@@ -49,6 +53,8 @@ def iso_readings(text: str, order: Order | None = None) -> tuple[str, ...]:
     text = " ".join(text.split())  # word processors and ICU put no-break spaces in dates
     if match := _YEAR_FIRST.fullmatch(text):
         return _year_first(match)
+    text = _COMPACT_CLOCK.sub(r"\1:\2:\3", _REGION.sub("", text))
+    text = _CLOCK_BEFORE_YEAR.sub(r"\1\3\2", text)  # as `date` and ctime print it
     clock = ""
     match = _CLOCK.search(text)
     if match and (match[2] or match[5] or text[match.start()] == "T"):
