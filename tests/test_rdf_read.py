@@ -66,8 +66,10 @@ def test_every_syntax_gives_the_same_claims(read, name, saved):
 
 @pytest.mark.parametrize("name", ["a.nt", "a.ttl"])
 @pytest.mark.parametrize("content", ["", "# nothing\n\n"])
-def test_an_empty_file_has_no_claims(read, name, content):
-    assert read(name, content).claims.shape == (0, len(SCHEMA))
+def test_an_empty_file_has_no_claims_and_a_note(read, name, content):
+    empty = read(name, content)
+    assert empty.claims.shape == (0, len(SCHEMA))
+    assert empty.notes == (f"{name}: it holds no triples.",)
 
 
 def awkward_line(rng):

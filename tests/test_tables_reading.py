@@ -99,6 +99,11 @@ def test_whatever_is_skipped_or_merged_is_in_a_note(read):
     ]
 
 
+def test_a_header_alone_has_a_note(read):
+    [note] = read(HEADER).notes
+    assert note.endswith("t.csv: it has no data rows.")
+
+
 def test_three_columns_need_no_header(read):
     table = read("a\tb\tParis, Texas, USA\ne1\ttype\t\n", "t.txt")
     assert claims(table) == [(1, "a", "b", "Paris, Texas, USA"), (2, "e1", "type", "")]
@@ -143,6 +148,7 @@ RECORD = '{"subject": "a", "predicate": "b", "object": "c"}\n'
         ("t.jsonl", RECORD + RECORD.replace(', "object": "c"', ""), 2, "lacks a cell"),
         ("t.jsonl", RECORD.replace('"c"', r'"\ud800"'), 1, "half of a character"),
         ("t.jsonl", f"[{RECORD.strip()}]", 1, "one object"),
+        ("t.jsonl", f"[\n{RECORD}]", 1, "one object"),
         ("t.xlsx", HEADER, 1, "not a readable xlsx"),
         ("t.parquet", HEADER, 1, "not a readable Parquet"),
     ],

@@ -145,7 +145,10 @@ def _without_undefined_keys(document: Document) -> Document:
     if defined.all():
         return document
     if not defined.any():
-        raise InputError(f"{document.name}: not JSON-LD, as no @context defines any of its keys")
+        raise InputError(
+            f"{document.name}: not JSON-LD, as no @context defines any of its keys; "
+            "save plain records as .jsonl, one object a line"
+        )
     keys = document.quads["predicate"].filter(~defined).unique().sort()
     note = (
         f"{document.name}: ignored {len(keys)} keys that the @context does not define, "

@@ -43,6 +43,8 @@ def read_document(document: Document, config: Config) -> Input:
         details = quads.join(reifiers.about(stated), on=_KEY, how="semi", nulls_equal=True)
     properties = reifiers.column_properties(details["predicate"].unique(), config)
     notes = list(document.notes)
+    if quads.is_empty():
+        notes.append(f"{document.name}: it holds no triples.")
     if stated.height:
         asserted = quads.join(stated, on=QUAD, how="semi", nulls_equal=True)
         covered = pl.concat([details["row"], asserted["row"]])

@@ -50,6 +50,8 @@ def _records(text: io.TextIOWrapper, name: str, lines: list[int]) -> Iterator[di
     for number, line in enumerate(text, 1):
         if line.isspace():
             continue
+        if not line.lstrip("\ufeff \t").startswith("{"):
+            raise InputError(f'{name}:{number}: each line must be one object: {{"subject": ...}}')
         try:
             record = decode(line.lstrip("\ufeff"))
             if "\\ud" in line or "\\uD" in line:
@@ -63,8 +65,6 @@ def _records(text: io.TextIOWrapper, name: str, lines: list[int]) -> Iterator[di
                 else error
             )
             raise InputError(f"{name}:{number}: broken JSON: {cause}") from None
-        if not isinstance(record, dict):
-            raise InputError(f'{name}:{number}: each line must be one object: {{"subject": ...}}')
         if record:
             lines.append(number)
             yield record

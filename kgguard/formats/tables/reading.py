@@ -62,7 +62,12 @@ def _input(name: str, contents: Contents, config: Config) -> Input:
 
     claims, notes = standardise(raw_claims(table), config, place_of)
     if unused := [header_of(c) for c in table.cells.columns if c not in table.columns.values()]:
-        notes += (f"{name}: columns that are not part of a claim: {listed(unused)}.",)
+        notes += (
+            f"{name}: columns that are not part of a claim: {listed(unused)}; "
+            "to use one, name it, as in --column valid_from=NAME.",
+        )
+    if claims.is_empty():
+        notes += (f"{name}: it has no data rows.",)
     if contents.layout.get("format") == "delimited":
         # Two stray quotes on different lines are valid CSV, and make one row of all between them.
         spans = claims.filter(pl.any_horizontal(pl.col(REQUIRED).str.contains("\n", literal=True)))
