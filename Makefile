@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lock
+.PHONY: demo test services stop lock
 
 demo: .venv/base
 	$(BIN)/kgguard audit examples/company/claims.csv --config examples/company/kgguard.toml
@@ -9,12 +9,20 @@ demo: .venv/base
 	$(BIN)/kgguard why "Jonas Brekke" ceoOf
 	$(BIN)/kgguard why "Priya Raman" birthDate
 
-test: .venv/dev chromium
+test: .venv/dev chromium services
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest -q
+	set -a && . .services/env && $(BIN)/pytest -q
+
+# Starts the servers that the tests use, and writes their addresses to .services/env.
+# KGGUARD_NEO4J_VERSION selects another release; from 2025 on, JAVA_HOME must be Java 21 or later.
+services: .venv/dev
+	$(BIN)/python -m tests.services start
+
+stop: .venv/dev
+	$(BIN)/python -m tests.services stop
 
 # Needs uv. Run it after changing the dependencies in pyproject.toml.
 lock:

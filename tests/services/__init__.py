@@ -1,0 +1,1 @@
+"""Real servers on loopback, without Docker: `python -m tests.services start|stop`."""

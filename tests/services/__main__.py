@@ -1,0 +1,48 @@
+"""Start or stop the servers that the whole test suite shares."""
+
+import argparse
+import sys
+
+from tests.services import neo4j
+from tests.services.daemon import Daemon
+from tests.services.errors import ServiceError
+from tests.services.install import SERVICES
+from tests.services.server import Server
+
+ENV = SERVICES / "env"
+
+
+def shared_servers() -> dict[str, Server]:
+    """Each server, by the variable that holds its address."""
+    return {"KGGUARD_TEST_NEO4J": neo4j.Neo4j(SERVICES / f"neo4j-{neo4j.VERSION}", shared=True)}
+
+
+def start() -> None:
+    """Start the servers that are not running, then write and print every address."""
+    servers = shared_servers()
+    for server in servers.values():
+        server.start()
+    addresses = "".join(f"{variable}={server.url}\n" for variable, server in servers.items())
+    ENV.write_text(addresses)
+    print(addresses, end="")
+
+
+def stop() -> None:
+    """Stop every shared server, whichever release it is. Their data and ports are kept."""
+    for daemon in Daemon.under(SERVICES):
+        daemon.stop()
+    ENV.unlink(missing_ok=True)
+
+
+def main() -> None:
+    actions = {"start": start, "stop": stop}
+    parser = argparse.ArgumentParser(prog="python -m tests.services", description=__doc__)
+    parser.add_argument("action", choices=actions)
+    try:
+        actions[parser.parse_args().action]()
+    except ServiceError as error:
+        sys.exit(str(error))
+
+
+if __name__ == "__main__":
+    main()
