@@ -59,7 +59,8 @@ def read_graph(readables: Sequence[Readable], config: Config) -> Graph:
     ).with_row_index("id")
     suggestions = [] if config.rules or config.skipped else suggest_rules(claims, config)
     suggestions = [each for each in suggestions if not config.reading(each.rule.predicate)]
-    config = replace(config, rules=config.rules + tuple(each.rule for each in suggestions))
+    rules = config.rules + tuple(each.rule for each in suggestions)
+    config = replace(config, rules=rules, aliases=_with_spellings(config.aliases, inputs))
     predicates = claims["predicate"].unique().to_list()
     rulebook = match_rules(config, predicates)
     background = read_background(claims, predicates, rulebook)
@@ -69,6 +70,28 @@ def read_graph(readables: Sequence[Readable], config: Config) -> Graph:
         entity = pl.when(naming).then(entity).otherwise(entity.replace(background.same))
     readers = Readers(rulebook, background)
     return Graph(inputs, claims.with_columns(entity=entity), readers, suggestions)
+
+
+def _with_spellings(aliases: Mapping[str, str], inputs: list[Input]) -> Mapping[str, str]:
+    """Add an alias for each subject that tables spell in several Unicode forms.
+
+    An alias, unlike a changed cell, also renames the objects that point to the subject. RDF is left
+    alone, as it compares IRIs code point by code point.
+    """
+    columns = [each.claims["subject"] for each in inputs if each.kind == "table"]
+    if not columns:
+        return aliases
+    subjects = pl.concat(columns)
+    names = subjects.filter(subjects.str.len_bytes() != subjects.str.len_chars()).unique()
+    forms = pl.DataFrame({"name": names, "composed": names.str.normalize("NFC")})
+    others = forms.filter(pl.col("composed").is_duplicated(), pl.col("name") != pl.col("composed"))
+    more = dict(aliases)
+    for name, composed in others.sort("name").iter_rows():
+        if name in more:
+            more.setdefault(composed, name)
+        else:
+            more[name] = composed
+    return more
 
 
 def as_claims(claims: pl.DataFrame) -> list[Claim]:

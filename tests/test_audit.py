@@ -111,3 +111,28 @@ def test_a_long_history_is_exact():
     claims = [{"subject": "a", "predicate": "p", "object": f"v{y}", "valid_from": y} for y in years]
     facts = kgguard.audit(claims, config={"predicates": {"p": {"values": "one-at-a-time"}}}).facts
     assert facts["valid_to"].to_list() == [*map(str, years[1:]), None]
+
+
+def test_names_that_nearly_match_the_config_get_a_note():
+    claims = {
+        "subject": ["Ana"] * 5,
+        "predicate": ["ceoOf", "CEOOF", "http://e.org/ceo_of", "http://e.org/ceoOf", "cfoOf"],
+        "object": ["Oak"] * 5,
+        "source": ["Reg", "web", "Web", "region", None],
+    }
+    trust = {name: {"trust": 0.9} for name in ("reg", "web", "Web")}
+    config = {"predicates": {"ceoOf": {"values": "one"}}, "sources": trust}
+    notes = kgguard.check(pl.DataFrame(claims), config=config).summary["notes"]
+    assert [note.partition(",")[0] for note in notes] == [
+        "the predicate 'CEOOF' is not 'ceoOf'",
+        "the predicate 'http://e.org/ceo_of' is not 'ceoOf'",
+        "the source 'Reg' is not 'reg'",
+    ]
+
+
+def test_two_unicode_forms_of_a_subject_are_one():
+    composed, decomposed = "Ren\u00e9", "Rene\u0301"
+    claims = {"subject": [composed, decomposed], "predicate": ["born"] * 2, "object": ["1", "2"]}
+    audit = kgguard.audit(pl.DataFrame(claims), config=ONE)
+    assert audit.select(decomposed)["subject", "status"].rows() == [(composed, "disputed")] * 2
+    assert audit.claims["subject"].to_list() == [composed, decomposed]

@@ -190,3 +190,64 @@ def test_a_terminal_gets_a_progress_bar(tmp_path):
     shown = os.read(ours, 1 << 16).decode()
     os.close(ours), os.close(theirs)
     assert all(stage in shown for stage in ("reading", "finding conflicts", "writing"))
+
+
+@pytest.mark.parametrize("within", [".", "a"])
+@pytest.mark.parametrize(
+    ("out", "message"),
+    [
+        ("in.csv", "is an input of this audit"),
+        ("link/in.csv", "is an input of this audit"),
+        ("a/facts.csv", "is one of an audit's own files"),
+        ("a/input-1.parquet", "is one of an audit's own files"),
+    ],
+)
+def test_export_replaces_no_input_and_no_table(kgguard, monkeypatch, within, out, message):
+    Path("in.csv").write_bytes(Path(CLAIMS).read_bytes())
+    Path("link").symlink_to(".")
+    kgguard("audit", "in.csv", "--config", CONFIG, "--out", "a")
+    folder, out = (os.path.relpath(each, within) for each in ("a", out))
+    monkeypatch.chdir(within)
+    before = Path(out).read_bytes()
+    refusal = f"kgguard: {out} {message}; export to another file\n"
+    assert kgguard("export", folder, "--out", out) == (2, "", refusal)
+    assert Path(out).read_bytes() == before
+    for _ in range(2):
+        assert kgguard("export", folder, "--out", f"{folder}/in.csv")[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("stem", "shown", "locale"),
+    [
+        (b"l\xe9", "l\\xe9", {"PYTHONUTF8": "1"}),
+        ("Åse".encode(), "Åse", {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}),
+    ],
+)
+def test_names_that_the_locale_cannot_decode(tmp_path, stem, shown, locale):
+    def run(*arguments):
+        command = [sys.executable, "-m", "kgguard", *arguments]
+        return subprocess.run(command, cwd=tmp_path, env=os.environ | locale, capture_output=True)
+
+    table, triples = stem + b".csv", stem + b".nt"
+    (tmp_path / os.fsdecode(table)).write_text("subject,predicate,object\na:a,b,c\n")
+    (tmp_path / os.fsdecode(triples)).write_text("<a:a> <a:b> <a:c> .\n")
+    assert run("audit", table, triples, "--out", stem).stderr == b""
+    facts = json.loads(run("why", "a:a", "--store", stem, "--json").stdout)
+    assert [fact["claims"][0]["input"] for fact in facts] == [f"{shown}.nt", f"{shown}.csv"]
+    assert run("export", stem, "--out", stem + b".parquet").returncode == 0
+    assert b"is an input of this audit" in run("export", stem, "--out", table).stderr
+
+
+def test_built_in_checks_are_not_counted_as_rules(kgguard):
+    lines = [f"p{n},born,{1950 + n},," for n in range(10)] + ["p0,job,Oak,2001,2000"]
+    Path("t.csv").write_text("\n".join(["subject,predicate,object,valid_from,valid_to", *lines]))
+    assert "11 claims, 1 suggested rule, 1 conflict.\n" in kgguard("audit", "t.csv")[1]
+
+
+def test_check_with_no_rule_gives_the_next_step(kgguard):
+    Path("t.csv").write_text("subject,predicate,object\nAna,birthDate,1990\n")
+    assert kgguard("check", "t.csv")[1] == (
+        "1 claim, 0 rules, 0 conflicts.\n"
+        "Next: no rule applies; declare some, and pass them with --config or --rules.\n"
+    )
+    assert "Next" not in kgguard("check", "t.csv", "--config", CONFIG)[1]

@@ -1,3 +1,7 @@
+import tomllib
+
+import pytest
+
 import kgguard
 
 
@@ -30,3 +34,22 @@ def test_suggested_rules_show_conflicts_and_reject_nothing(tmp_path):
 
 def test_a_few_subjects_suggest_nothing():
     assert kgguard.audit(people(5)).summary["rules"] == []
+
+
+@pytest.mark.parametrize(
+    ("objects", "expected"),
+    [
+        (["1990-06-04"] * 19 + ["soon"], "date"),
+        (["1990-06-04"] * 18 + ["soon"] * 2, None),
+        (["1990"] * 19 + ["4 June 1990"], "date"),
+        (["1990"] * 20, "number"),
+        (["1.8", "1200", "N/A"] * 2000, "number"),
+        (["6:20 PM", "18:20"] * 10, "time"),
+        (["6/4/90 0:00"] * 20, None),
+        (["02134"] * 20, None),
+    ],
+)
+def test_a_suggestion_has_the_type_of_nearly_all_values(objects, expected):
+    claims = [{"subject": n, "predicate": "p", "object": text} for n, text in enumerate(objects)]
+    suggested = tomllib.loads(kgguard.check(claims).summary["suggested"])
+    assert suggested["predicates"]["p"].get("type") == expected

@@ -41,6 +41,8 @@ def reader(**settings):
         ({}, "1.80", "1.8", True),
         ({}, " Oslo ", "OSLO", True),
         ({}, "Tromsø", "Tromso", False),
+        ({}, "http://e.org/Oslo", "http://e.org/OSLO", False),
+        ({}, "_:A", "_:a", False),
         ({"type": "entity"}, "Oslo", "OSLO", False),
         ({"type": "text"}, "Café  au lait", "cafe\u0301 au lait", True),
         ({"type": "number"}, "02134", "2,134.0", True),
@@ -105,6 +107,7 @@ def test_placeholders_are_no_value():
         ("1", "boolean", "true"),
         ("1990-06-04Z", "date", "1990-06-04"),
         ("27", "gYear", "0027"),
+        ("1.10", "token", "1.10"),
     ],
 )
 def test_a_datatype_declares_the_type(text, datatype, canonical):
@@ -155,3 +158,31 @@ def test_an_untyped_rival_is_rejected_only_if_it_cannot_be_the_same_value(usual,
     ]
     audit = kgguard.audit(claims, config={"predicates": {"p": {"values": "one"}}})
     assert audit.facts.filter(object=odd)["status"].to_list() == [status]
+
+
+@pytest.mark.parametrize(("settings", "conflicts"), [({}, 0), ({"type": "text"}, 1)])
+def test_xsd_string_is_a_plain_literal(tmp_path, settings, conflicts):
+    path = tmp_path / "a.nt"
+    path.write_text(f'<a:s> <a:p> "1.10"^^<{XSD}string> .\n<a:s> <a:p> "1.1" .\n')
+    config = {"predicates": {"a:p": {"values": "one"} | settings}}
+    assert kgguard.check(path, config=config).summary["conflicts"] == conflicts
+
+
+@pytest.mark.parametrize("iri", ["http://e.org/Austin,_Texas", "urn:ISBN:0451450523"])
+@pytest.mark.parametrize("values", ["one", "set", "many"])
+def test_an_iri_in_a_cell_is_the_iri_in_rdf(tmp_path, iri, values):
+    path = tmp_path / "a.nt"
+    path.write_text(f"<a:s> <a:p> <{iri}> .\n")
+    config = {"predicates": {"a:p": {"values": values, "subjects": "one"}}}
+    same, other = ([{"subject": s, "predicate": "a:p", "object": iri}] for s in ("a:s", "a:t"))
+    facts = kgguard.audit(path, same, config=config).facts
+    assert facts["value", "status"].rows() == [(iri, "accepted")]
+    for run in (kgguard.check, kgguard.audit):
+        assert run(path, other, config=config).conflicts["subject"].to_list() == ["a:s", "a:t"]
+
+
+def test_a_list_of_iris_splits_between_them():
+    members = reader(values="set").read("http://e.org/A,_B,urn:C, _:d", None, None)
+    assert [(value.kind, value.text) for value in members] == [
+        ("entity", text) for text in ("http://e.org/A,_B", "urn:C", "_:d")
+    ]

@@ -6,12 +6,14 @@ from pathlib import Path
 import polars as pl
 
 from kgguard import claims as claim_columns
+from kgguard.audits.folder import is_audit_file
 from kgguard.audits.summary import AuditSummary
 from kgguard.errors import InputError
 from kgguard.formats import rdf
 from kgguard.formats import tables as table_files
 from kgguard.formats.files import kind_of, staged
 from kgguard.formats.input import EDITS, Cleaning
+from kgguard.formats.paths import is_at
 
 Tables = Mapping[str, pl.LazyFrame]
 
@@ -20,6 +22,7 @@ _SEPARATOR = "; "
 
 def export(tables: Tables, summary: AuditSummary, out: Path, *, best: bool, wide: bool) -> None:
     """Write the cleaned graph. If anything fails, `out` stays as it was."""
+    _require_free(out, summary)
     kind, kinds = kind_of(out), {each["kind"] for each in summary["inputs"]}
     if kind == "rdf" and (wide or "table" in kinds):
         what = "--wide gives a table" if wide else "a table's names are not IRIs"
@@ -36,6 +39,14 @@ def export(tables: Tables, summary: AuditSummary, out: Path, *, best: bool, wide
         else:
             cleanings = _cleanings(tables, summary, _edits(tables, kept))
             rdf.write_rdf(cleanings, path, mark=_would_mislead(tables, summary))
+
+
+def _require_free(out: Path, summary: AuditSummary) -> None:
+    """Refuse to replace an audited input or a file of a saved audit."""
+    if any(each["location"] and is_at(out, each["location"]) for each in summary["inputs"]):
+        raise InputError(f"{out} is an input of this audit; export to another file")
+    if is_audit_file(out):
+        raise InputError(f"{out} is one of an audit's own files; export to another file")
 
 
 def _edits(tables: Tables, kept: pl.Expr) -> pl.DataFrame:

@@ -35,6 +35,11 @@ def is_audit(folder: Path) -> bool:
     return all((folder / name).is_file() for name in (_SUMMARY, "support.parquet"))
 
 
+def is_audit_file(path: Path) -> bool:
+    """Whether the path is one of the files that make up a saved audit."""
+    return is_audit(path.parent) and any(path.match(pattern) for pattern in _PATTERNS)
+
+
 def require_free(folder: Path, inputs: Iterable[object] = ()) -> None:
     """Refuse a folder where saving would replace anything but an earlier audit's own output."""
     if folder.exists() and not folder.is_dir():
@@ -50,7 +55,7 @@ def write_folder(folder: Path, summary: AuditSummary, tables: Tables) -> None:
     require_free(folder)
     with staged(folder) as scratch:
         for name, table in tables.items():
-            table.sink_parquet(scratch / f"{name}.parquet", compression="lz4")
+            _sink(table, scratch / f"{name}.parquet")
         for name in _FOR_PEOPLE:
             write_for_spreadsheet(tables[name].collect(engine="in-memory"), scratch / f"{name}.csv")
         write_report(scratch / _REPORT, summary, tables)
@@ -74,11 +79,20 @@ def read_folder(folder: Path) -> tuple[AuditSummary, Tables]:
             raise InputError(f"{folder} was written by a newer kgguard; upgrade to open it")
         inputs = [f"input-{number}" for number, _ in enumerate(summary["inputs"], 1)]
         tables = {
-            name: pl.scan_parquet(folder / f"{name}.parquet", glob=False)
-            for name in (*_FOR_PEOPLE, "support", *inputs)
+            name: _scan(folder / f"{name}.parquet") for name in (*_FOR_PEOPLE, "support", *inputs)
         }
         for table in tables.values():
             table.collect_schema()
     except (OSError, ValueError, KeyError, TypeError, pl.exceptions.PolarsError) as error:
         raise InputError(f"the audit in {folder} is damaged; run it again") from error
     return summary, tables
+
+
+def _sink(table: pl.LazyFrame, path: Path) -> None:
+    with path.open("wb") as file:  # Polars opens only paths that are valid text
+        table.sink_parquet(file, compression="lz4")
+
+
+def _scan(path: Path) -> pl.LazyFrame:
+    with path.open("rb") as file:  # Polars keeps a handle of its own
+        return pl.scan_parquet(file)

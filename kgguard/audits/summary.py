@@ -1,15 +1,22 @@
 """What an audit or a check read and found, in counts. It is saved as audit.json."""
 
+import re
 from collections import Counter
+from collections.abc import Iterator
 from typing import TypedDict
 
 from kgguard.conflicts import Conflict
 from kgguard.formats.input import Kind
 from kgguard.graph import Graph
+from kgguard.names import expand
+from kgguard.values.words import fold
+
+_SEPARATORS = re.compile(r"[\W_]+")
 
 
 class InputSummary(TypedDict):
     name: str
+    location: str | None  # of a file: its absolute path, percent-encoded
     kind: Kind
     claims: int
     layout: dict[str, str]
@@ -37,7 +44,8 @@ class Summary(TypedDict):
 
     inputs: list[InputSummary]
     notes: list[str]
-    rules: list[RuleSummary]  # those used, the most broken first
+    rules: list[RuleSummary]  # those used and the built-in checks that failed, most broken first
+    rule_count: int  # of those used: declared, imported or suggested
     skipped: list[SkippedSummary]
     unmatched: list[str]
     suggested: str  # TOML; empty if the user gave rules
@@ -63,12 +71,21 @@ def summarise(graph: Graph, conflicts: list[Conflict]) -> Summary:
     return Summary(
         inputs=[
             InputSummary(
-                name=each.name, kind=each.kind, claims=len(each.claims), layout=each.layout
+                name=each.name,
+                location=each.location,
+                kind=each.kind,
+                claims=len(each.claims),
+                layout=each.layout,
             )
             for each in graph.inputs
         ],
-        notes=[note for each in graph.inputs for note in each.notes],
+        notes=[
+            *(note for each in graph.inputs for note in each.notes),
+            *_missed_predicates(graph),
+            *_missed_sources(graph),
+        ],
         rules=[RuleSummary(rule=rule, conflicts=count) for rule, count in broken.most_common()],
+        rule_count=len(rulebook.rules),
         skipped=[
             SkippedSummary(constraint=s.constraint, why=s.why) for s in rulebook.config.skipped
         ],
@@ -76,3 +93,39 @@ def summarise(graph: Graph, conflicts: list[Conflict]) -> Summary:
         suggested="\n".join(suggestion.toml for suggestion in graph.suggestions),
         conflicts=len(conflicts),
     )
+
+
+def _missed_predicates(graph: Graph) -> Iterator[str]:
+    """A note for each predicate that the config nearly names."""
+    config = graph.readers.rulebook.config
+    names = {name for rule in config.rules for name in rule.predicates} | set(config.readings)
+    names |= {reading.within for reading in config.readings.values() if reading.within}
+    exact = {expand(name, config.prefixes): name for name in sorted(names)}
+    near = {_loose(full): name for full, name in exact.items()}
+    for predicate in graph.claims["predicate"].unique().sort():
+        own = config.names_for(predicate)
+        meant = [near[key] for key in map(_loose, own) if key in near]
+        if meant and exact.keys().isdisjoint(own):
+            yield (
+                f"the predicate {predicate!r} is not {meant[0]!r}, so its claims escape those "
+                "rules; if they are one predicate, spell them alike."
+            )
+
+
+def _missed_sources(graph: Graph) -> Iterator[str]:
+    """A note for each source that `[sources]` nearly names."""
+    trust = graph.readers.rulebook.config.trust
+    if not trust:
+        return
+    near = {_loose(name): name for name in sorted(trust)}
+    for source in graph.claims["source"].drop_nulls().unique().sort():
+        if source not in trust and (meant := near.get(_loose(source))):
+            yield (
+                f"the source {source!r} is not {meant!r}, so it does not get that declared trust; "
+                "if they are one source, spell them alike."
+            )
+
+
+def _loose(name: str) -> str:
+    """A name without its case, accents, spaces and punctuation, unless that is all it has."""
+    return _SEPARATORS.sub("", fold(name)) or name

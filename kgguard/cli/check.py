@@ -25,4 +25,6 @@ def check(arguments: Namespace) -> int:
         say(*describe(result.summary))
         if result.summary["conflicts"]:
             say("Next: --json lists every conflict, and kgguard audit resolves them.")
+        elif not result.summary["rule_count"]:
+            say("Next: no rule applies; declare some, and pass them with --config or --rules.")
     return int(result.summary["conflicts"] > 0)

@@ -8,6 +8,7 @@ from kgguard.audits.summary import Summary
 from kgguard.cli.terminal import columns, count
 from kgguard.config import Config
 from kgguard.errors import ConfigError
+from kgguard.formats.paths import legible
 from kgguard.graph import load_config
 
 _MOST_LINES = 10
@@ -18,7 +19,7 @@ def config_of(arguments: Namespace) -> Config:
     config = load_config(arguments.config, arguments.rules)
     mapped = dict(config.columns)
     for pair in arguments.column:
-        name, _, header = pair.partition("=")
+        name, _, header = legible(pair).partition("=")
         if not header or name not in claims.REQUIRED + claims.OPTIONAL:
             names = ", ".join(claims.REQUIRED + claims.OPTIONAL)
             raise ConfigError(f"--column {pair}: write NAME=HEADER, where NAME is one of {names}")
@@ -29,7 +30,7 @@ def config_of(arguments: Namespace) -> Config:
 def describe(summary: Summary) -> list[str]:
     """What was read, which rules it broke, and which rules were not applied."""
     read = count(sum(each["claims"] for each in summary["inputs"]), "claim")
-    rules = count(len(summary["rules"]), "suggested rule" if summary["suggested"] else "rule")
+    rules = count(summary["rule_count"], "suggested rule" if summary["suggested"] else "rule")
     broken = [
         (f"{each['conflicts']:,}", each["rule"]) for each in summary["rules"] if each["conflicts"]
     ]

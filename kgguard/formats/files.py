@@ -4,6 +4,7 @@ import os
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -13,6 +14,7 @@ from kgguard.config import Config
 from kgguard.errors import InputError
 from kgguard.formats import rdf, tables
 from kgguard.formats.input import Input, Kind
+from kgguard.formats.paths import location_of
 from kgguard.formats.rdf import read_rules as read_rules
 
 if TYPE_CHECKING:
@@ -43,8 +45,10 @@ def read_input(readable: Readable, config: Config, number: int) -> Input:
         if not path.is_file():
             raise InputError(f"{path}: {'is a folder' if path.is_dir() else 'no such file'}")
         if kind_of(path) == "rdf":
-            return rdf.read_rdf(path, config, number)
-        return tables.read_table(path, config)
+            read = rdf.read_rdf(path, config, number)
+        else:
+            read = tables.read_table(path, config)
+        return replace(read, location=location_of(path))
     anything: Any = readable
     if any(base.__module__ == "rdflib.graph" for base in type(readable).__mro__):
         return rdf.read_graph(anything, config, number)

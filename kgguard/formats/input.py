@@ -18,6 +18,7 @@ class Input:
     original: pl.DataFrame  # all that `export` needs to write it again; saved as Parquet
     layout: dict[str, str]  # what else `export` needs, such as headers or prefixes; saved as JSON
     notes: tuple[str, ...] = ()  # what the user should know about how it was read
+    location: str | None = None  # of a file, as `paths.location_of` gives it
 
 
 EDITS = pl.Schema(

@@ -5,10 +5,14 @@ import re
 from kgguard.config import ValueType
 from kgguard.values.people import is_suffix
 
+NODE_START = r"(?:[A-Za-z][A-Za-z0-9+.-]{0,30}://|(?i:urn):|_:)"
+"""How an IRI or a blank node's label starts, where it stands among plain text."""
+
 _OUTSIDE_BRACKETS = r"(?![^(]{0,200}\))"
 _SEPARATOR = re.compile(r"[;|\n]" + _OUTSIDE_BRACKETS)
 _PEOPLE_SEPARATOR = re.compile(r"(?:[;|\n&]|(?<!\b[Nn])/|\s(?i:and|with)\s)" + _OUTSIDE_BRACKETS)
 _COMMA = re.compile("," + _OUTSIDE_BRACKETS)
+_COMMA_AFTER_NODE = re.compile(rf",(?=\s|{NODE_START})")  # any other is part of the IRI
 _OTHERS = re.compile(r"\bet\.? al\b\.?|\band others\b", re.IGNORECASE)
 _INITIALS = re.compile(r"(?:\b\w\b[\s.-]*)+")
 
@@ -25,7 +29,8 @@ def split_list(text: str, kind: ValueType | None) -> list[str]:
     else:
         members = _SEPARATOR.split(text)
         if len(members) == 1 and kind in (None, "text"):
-            members = _COMMA.split(text)
+            nodes = kind is None and re.match(NODE_START, text)
+            members = (_COMMA_AFTER_NODE if nodes else _COMMA).split(text)
     return [member.strip() for member in members if member.strip()]
 
 

@@ -12,7 +12,7 @@ from kgguard.names import XSD
 from kgguard.rulebook import Rulebook
 from kgguard.time import DAY, bound
 from kgguard.values.clocks import day_parts, read_clock
-from kgguard.values.lists import split_list
+from kgguard.values.lists import NODE_START, split_list
 from kgguard.values.numbers import canonical_number, read_number
 from kgguard.values.people import read_name
 from kgguard.values.value import Value
@@ -24,6 +24,7 @@ _INTEGERS = (
     "integer long int short byte nonNegativeInteger positiveInteger nonPositiveInteger"
     " negativeInteger unsignedLong unsignedInt unsignedShort unsignedByte"
 )
+_TEXTS = "normalizedString token language Name NCName NMTOKEN hexBinary base64Binary"
 _DATES = "date dateTime dateTimeStamp gYear gYearMonth gMonthDay gMonth"
 _TYPE_OF_DATATYPE: dict[str | None, ValueType] = {
     NODE: "entity",
@@ -33,6 +34,8 @@ _TYPE_OF_DATATYPE: dict[str | None, ValueType] = {
 }
 _TYPE_OF_DATATYPE |= {XSD + name: "date" for name in _DATES.split()}
 _TYPE_OF_DATATYPE |= {XSD + name: "number" for name in f"decimal double float {_INTEGERS}".split()}
+_TYPE_OF_DATATYPE |= {XSD + name: "text" for name in _TEXTS.split()}
+_NODE = re.compile(NODE_START + r"\S+")
 _BOOLEANS = {"1": "true", "0": "false"}
 _CODE = re.compile(r"\+|-?0\d|.*\d[eE]\d")  # postcodes, phone numbers, part numbers
 _NO_VALUE = re.compile(  # as in "Dec 01 - not available", where a time should stand
@@ -164,6 +167,8 @@ def _time(written: str, text: str, *, alone: bool = False) -> Value | None:
 
 
 def _infer(written: str, text: str) -> Value | None:
+    if _NODE.fullmatch(text):
+        return _entity(written, text)
     if not _DIGIT.search(text):
         return None
     value = None if _CODE.match(text) else _number(written, text)

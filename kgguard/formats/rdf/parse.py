@@ -16,6 +16,7 @@ import polars as pl
 import pyoxigraph as ox
 
 from kgguard.errors import InputError
+from kgguard.formats.paths import legible
 from kgguard.formats.rdf.lines import split_lines
 from kgguard.formats.rdf.plain_xml import plain_xml
 from kgguard.formats.rdf.quads import Document, Terms, frame_of, joined
@@ -36,8 +37,8 @@ def parse_file(path: Path, scope: str) -> Document:
     try:
         with _opened(path) as stream:
             if syntax in LINE_BASED:
-                return Document(str(path), split_lines(_blocks(stream), syntax, scope))
-            return _parse_stream(str(path), stream, syntax, scope)
+                return Document(legible(path), split_lines(_blocks(stream), syntax, scope))
+            return _parse_stream(legible(path), stream, syntax, scope)
     except SyntaxError as error:
         place = f"{path}:{error.lineno}" if error.lineno else path
         raise InputError(f"{place}: {_cause(error)}") from None

@@ -10,6 +10,7 @@ from kgguard.claims import REQUIRED
 from kgguard.config import Config
 from kgguard.errors import InputError
 from kgguard.formats.input import Input
+from kgguard.formats.paths import legible
 from kgguard.formats.spelling import standardise
 from kgguard.formats.tables.cells import MIXED, is_blank, is_nested, mixed_parts
 from kgguard.formats.tables.delimited import read_delimited
@@ -26,7 +27,7 @@ def read_table(path: Path, config: Config) -> Input:
 
     Every cell is read as text. A note names each title, column or sheet that is skipped.
     """
-    name, suffix, kind = str(path), suffix_of(path), format_of(path)
+    name, suffix, kind = legible(path), suffix_of(path), format_of(path)
     data = read_bytes(path)
     match kind:
         case "delimited":

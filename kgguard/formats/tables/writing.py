@@ -58,7 +58,8 @@ def write_for_spreadsheet(frame: pl.DataFrame, path: Path) -> None:
         for column in frame
     ]
     headers = _inert(pl.Series(frame.columns, dtype=pl.String)).fill_null("").to_list()
-    pl.DataFrame(dict(zip(headers, cells, strict=True))).write_csv(path, include_bom=True)
+    with path.open("wb") as file:  # Polars opens only paths that are valid text
+        pl.DataFrame(dict(zip(headers, cells, strict=True))).write_csv(file, include_bom=True)
 
 
 def _inert(texts: pl.Series) -> pl.Series:
