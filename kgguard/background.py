@@ -39,11 +39,6 @@ def reachable(starts: Iterable[str], edges: Parents) -> frozenset[str]:
     return frozenset(found)
 
 
-def is_same_as(predicate: str, config: Config) -> bool:
-    """Whether claims of this predicate make two names one entity."""
-    return config.names("owl:sameAs", predicate) or predicate == "sameAs"
-
-
 def read_background(claims: pl.DataFrame, predicates: list[str], rulebook: Rulebook) -> Background:
     """The background of a whole graph. `predicates` are those that it has."""
     config = rulebook.config
@@ -54,7 +49,7 @@ def read_background(claims: pl.DataFrame, predicates: list[str], rulebook: Ruleb
         return rows.select(pl.col("subject", "object").replace(same))
 
     same: dict[str, str] = {}
-    stated = pairs(*(p for p in predicates if is_same_as(p, config))).collect().rows()
+    stated = pairs(*rulebook.same_as).collect().rows()
     blank = rulebook.placeholders()
     same = _entities([pair for pair in stated if pair[1].strip().lower() not in blank], config)
 

@@ -12,6 +12,7 @@ from kgguard.rules import Rule, Skipped
 from kgguard.values.numbers import Mark
 
 ValueType = Literal["entity", "text", "person", "number", "date", "time"]
+Keep = Literal["all", "current"]
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,9 @@ class Config:
     threshold: float = 0.95
     columns: Mapping[str, str] = field(default_factory=dict)  # claim column -> a table's header
     graph: Mapping[str, str] = field(default_factory=dict)  # claim column -> a graph's property
+    keys: tuple[str, ...] = ("id", "uri")  # a node's identity is the first of these that it has
+    label: str = "name"  # the property by which people know a node
+    keep: Keep = "all"  # whether superseded facts stay in a store's graph
     dates: Order | None = None
     decimal: Mark | None = None
 
@@ -52,6 +56,10 @@ class Config:
         """The two expanded names that mean a predicate: its own, and the last part of its IRI."""
         iri = expand(predicate, self.prefixes)
         return iri, local_name(iri)
+
+    def is_same_as(self, predicate: str) -> bool:
+        """Whether claims of this predicate make two names one entity."""
+        return predicate == "sameAs" or self.names("owl:sameAs", predicate)
 
     def reading(self, predicate: str) -> Reading | None:
         """How to read a predicate's values; None if no rule or setting mentions it."""

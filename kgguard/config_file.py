@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NoReturn, get_args
 
 from kgguard import claims
-from kgguard.config import Config, Reading, ValueType
+from kgguard.config import Config, Keep, Reading, ValueType
 from kgguard.dates import Order, iso_readings
 from kgguard.errors import ConfigError
 from kgguard.names import STANDARD_PREFIXES, expand
@@ -18,7 +18,7 @@ from kgguard.rules import Before, Excludes, Limit, OneAtATime, Range, Rule, Same
 from kgguard.time import DAY, bound
 from kgguard.values.numbers import Mark, read_number
 
-_TOP_KEYS = "predicates sources aliases prefixes missing threshold columns graph input"
+_TOP_KEYS = "predicates sources aliases prefixes missing threshold keep columns graph input"
 _PREDICATE_KEYS = (
     "values subjects type before excludes except latest_wins within tolerance min max missing"
 )
@@ -119,6 +119,8 @@ def _config(top: _Table) -> Config:
     }
     trust = {name: sources.table(name).only(["trust"]).share("trust", 0) for name in sources.items}
     spelling = top.table("input").only(["dates", "decimal"])
+    graph = top.table("graph").only(("key", "label", "keep", *claims.OPTIONAL))
+    keep = graph.choice("keep", get_args(Keep)) or top.choice("keep", get_args(Keep))
     return Config(
         rules=tuple(rule for name in tables for rule in _rules(name, tables[name], prefixes)),
         readings={name: _reading(table) for name, table in tables.items()},
@@ -128,7 +130,10 @@ def _config(top: _Table) -> Config:
         missing=_missing(top),
         threshold=top.share("threshold", 0.5) or Config.threshold,
         columns=top.table("columns").only(claims.REQUIRED + claims.OPTIONAL).mapping(),
-        graph=top.table("graph").only(claims.OPTIONAL).mapping(),
+        graph={name: text for name in claims.OPTIONAL if (text := graph.text(name))},
+        keys=graph.texts("key") or Config.keys,
+        label=graph.text("label") or Config.label,
+        keep=keep or Config.keep,
         dates=spelling.choice("dates", get_args(Order)),
         decimal=spelling.choice("decimal", get_args(Mark)),
     )

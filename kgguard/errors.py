@@ -11,3 +11,15 @@ class InputError(KgguardError):
 
 class ConfigError(KgguardError):
     """A configuration or rules file that cannot be used."""
+
+
+class StoreError(KgguardError):
+    """A store that refused an operation. What its last transaction began is not written."""
+
+
+class UnreachableError(StoreError):
+    """A store that does not answer now, and may later."""
+
+
+class TooManyRemovalsError(KgguardError):
+    """A run stopped because it would remove a large share of a predicate's facts."""

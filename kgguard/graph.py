@@ -8,7 +8,7 @@ from typing import Any
 
 import polars as pl
 
-from kgguard.background import is_same_as, read_background
+from kgguard.background import read_background
 from kgguard.claims import Claim
 from kgguard.config import Config
 from kgguard.config_file import parse_config, read_config
@@ -66,7 +66,7 @@ def read_graph(readables: Sequence[Readable], config: Config) -> Graph:
     background = read_background(claims, predicates, rulebook)
     entity = pl.col("subject")
     if background.same:
-        naming = pl.col("predicate").is_in([p for p in predicates if is_same_as(p, config)])
+        naming = pl.col("predicate").is_in(list(rulebook.same_as))
         entity = pl.when(naming).then(entity).otherwise(entity.replace(background.same))
     readers = Readers(rulebook, background)
     return Graph(inputs, claims.with_columns(entity=entity), readers, suggestions)

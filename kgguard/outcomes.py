@@ -13,6 +13,9 @@ from kgguard.pipeline import Resolution
 from kgguard.resolve.decisions import Decision
 from kgguard.time import Bound
 
+MOST_RIVALS = 20
+"""Shown for one fact, the most probable first."""
+
 IGNORED = "ignored"
 """The status of a claim whose object is a placeholder. It supports no fact."""
 
@@ -50,6 +53,13 @@ def _text(moment: Bound | None) -> str | None:
     return moment.text if moment else None
 
 
+def shown_dates(fact: Fact, decision: Decision) -> tuple[str | None, str | None]:
+    """A fact's start and end, as closed or trimmed."""
+    if decision.status == "superseded":
+        return _text(decision.period.start), _text(decision.period.end)
+    return fact.stated
+
+
 def fact_rows(resolution: Resolution) -> Iterator[tuple[object, ...]]:
     """Rows of `FACTS`."""
     signals = zip(
@@ -58,15 +68,13 @@ def fact_rows(resolution: Resolution) -> Iterator[tuple[object, ...]]:
     for fact, decision, shares in zip(resolution.facts, resolution.decisions, signals, strict=True):
         stated = fact.stated
         changed = decision.status == "superseded"
-        start, end = map(_text, decision.period[:2]) if changed else stated
         yield (
             fact.index,
             fact.subject,
             fact.predicate,
             fact.value.written,
             fact.value.text,
-            start,
-            end,
+            *shown_dates(fact, decision),
             decision.status,
             round(decision.confidence, 6),
             decision.best,

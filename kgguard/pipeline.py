@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
+from kgguard.answers import Answer
 from kgguard.claims import Claim
 from kgguard.conflicts import Conflict
 from kgguard.detect.exact import Fallen, Findings, find
@@ -31,7 +32,11 @@ class Resolution:
 
 
 def resolve(
-    claims: Sequence[Claim], readers: Readers, now: float, model: Model | Learner
+    claims: Sequence[Claim],
+    readers: Readers,
+    now: float,
+    model: Model | Learner,
+    answers: Sequence[Answer] = (),
 ) -> Resolution:
     """Decide every fact, with a given model or with one learned from these claims.
 
@@ -40,8 +45,8 @@ def resolve(
     config = readers.rulebook.config
     fallen = Fallen()
     while True:
-        facts, findings = find(claims, readers, now, fallen)
-        votes = count_votes(facts)
+        facts, findings = find(claims, readers, now, fallen, answers)
+        votes = count_votes(facts, findings)
         if not isinstance(model, Model):
             model = model(votes, findings)
         evidence = gather(facts, votes, findings, model, config.trust)

@@ -20,6 +20,7 @@ class Rulebook:
     unmatched: tuple[Rule, ...]  # they name a predicate that the graph lacks
     readings: Mapping[str, Reading]  # only for predicates that the config mentions
     rules_of: Mapping[str, list[Rule]]  # by `Rule.predicate`
+    same_as: frozenset[str]  # the predicates whose claims make two names one entity
 
     def placeholders(self, predicate: str | None = None) -> frozenset[str]:
         """The texts, in lower case, that stand for no value of this predicate, or of any."""
@@ -31,7 +32,8 @@ def match_rules(config: Config, predicates: Iterable[str]) -> Rulebook:
     """Match a config to predicates. The result does not depend on the order of either."""
     meant: defaultdict[str, list[str]] = defaultdict(list)
     readings = {}
-    for predicate in sorted(predicates):
+    predicates = sorted(predicates)
+    for predicate in predicates:
         for name in set(config.names_for(predicate)):
             meant[name].append(predicate)
         if reading := config.reading(predicate):
@@ -47,7 +49,8 @@ def match_rules(config: Config, predicates: Iterable[str]) -> Rulebook:
     rules_of = defaultdict(list)
     for rule in rules:
         rules_of[rule.predicate].append(rule)
-    return Rulebook(config, rules, tuple(unmatched), readings, dict(rules_of))
+    same_as = frozenset(filter(config.is_same_as, predicates))
+    return Rulebook(config, rules, tuple(unmatched), readings, dict(rules_of), same_as)
 
 
 def _renamed(rule: Rule, names: tuple[str, ...]) -> Rule:

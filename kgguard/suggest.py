@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from kgguard.background import Background, is_same_as
+from kgguard.background import Background
 from kgguard.claims import PLACEHOLDERS
 from kgguard.config import Config, Reading, ValueType
 from kgguard.names import TYPE
@@ -85,7 +85,7 @@ def suggest_rules(claims: pl.DataFrame, config: Config) -> list[Suggestion]:
             types.get(name),
         )
         for name, subjects, lasting, share in candidates.iter_rows()
-        if not (config.names(TYPE, name) or is_same_as(name, config))
+        if not (config.names(TYPE, name) or config.is_same_as(name))
         and ((name,) not in of or _sources_agree(name, of[name,], subjects))
     ]
 

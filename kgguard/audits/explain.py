@@ -11,11 +11,9 @@ from kgguard.dates import iso_readings
 from kgguard.errors import InputError
 from kgguard.evidence.signals import SIGNALS
 from kgguard.names import expand, local_name
+from kgguard.outcomes import MOST_RIVALS
 from kgguard.periods import Period, may_hold_at
 from kgguard.time import bound
-
-MOST_RIVALS = 20
-"""Shown for one fact, the most probable first."""
 
 Row = dict[str, Any]
 

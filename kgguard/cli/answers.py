@@ -8,6 +8,7 @@ from typing import Any
 from kgguard.audits.explain import Explanation
 from kgguard.audits.result import Audit
 from kgguard.cli.terminal import columns, period, printable, say, say_json
+from kgguard.formats.paths import legible
 
 
 def export(arguments: Namespace) -> int:
@@ -19,7 +20,7 @@ def export(arguments: Namespace) -> int:
 
 def facts(arguments: Namespace) -> int:
     """List facts."""
-    found = Audit.open(arguments.store).select(arguments.subject, at=arguments.at)
+    found = Audit.open(arguments.store).select(_text(arguments.subject), at=arguments.at)
     if arguments.json:
         say_json(found.to_dicts())
     else:
@@ -29,7 +30,7 @@ def facts(arguments: Namespace) -> int:
 
 def why(arguments: Namespace) -> int:
     """Explain facts. The exit code is 1 if none matches."""
-    asked = (arguments.subject, arguments.predicate, arguments.object)
+    asked = (legible(arguments.subject), _text(arguments.predicate), _text(arguments.object))
     explanations = Audit.open(arguments.store).why(*asked)
     if arguments.json:
         say_json(explanations)
@@ -39,6 +40,10 @@ def why(arguments: Namespace) -> int:
         for explanation in explanations:
             say(*_in_words(explanation), "")
     return int(not explanations)
+
+
+def _text(argument: str | None) -> str | None:
+    return argument and legible(argument)
 
 
 def _cells(fact: Mapping[str, Any]) -> tuple[str, ...]:

@@ -32,7 +32,7 @@ def audit(arguments: Namespace) -> int:
 def _next_step(summary: AuditSummary, folder: Path) -> str:
     if summary["suggested"]:
         return f"keep the right rules in {folder / SUGGESTED}, and pass it with --config."
-    if not summary["rules"]:
+    if not summary["rule_count"]:
         return "no rule applies to this graph; declare some, and pass them with --config."
     first = summary["inputs"][0]
     suffix = Path(first["name"].removesuffix(".gz")).suffix

@@ -1,11 +1,12 @@
 """The exact call: which facts break which rules."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
+from kgguard.answers import Answer, answered
 from kgguard.background import Background
 from kgguard.claims import Claim
 from kgguard.conflicts import MOST_PAIRS, OVERSIZED, AtMost, Conflict, alone, among
@@ -53,21 +54,28 @@ class Findings:
     conflicts: list[Conflict]
     timelines: list[Timeline]
     closings: dict[Fact, Closing]  # if every start were accepted
+    answers: dict[Fact, bool]  # a fact answered as false is in no slot
 
 
 def find(
-    claims: Iterable[Claim], readers: Readers, now: float, fallen: Fallen = _NONE_FALLEN
+    claims: Iterable[Claim],
+    readers: Readers,
+    now: float,
+    fallen: Fallen = _NONE_FALLEN,
+    answers: Sequence[Answer] = (),
 ) -> tuple[list[Fact], Findings]:
     """Group claims into facts, and apply every rule.
 
     `now`, in seconds since 1970, tells which starts are too far off.
     """
     facts = group_claims(claims, readers, fallen.rejected)
-    conflicts = [_flawed(fact, fact.flaw) for fact in facts if fact.flaw]
+    said = answered(facts, answers, readers)
+    possible = [fact for fact in facts if said.get(fact, True)] if said else facts
+    conflicts = [_flawed(fact, fact.flaw) for fact in possible if fact.flaw]
     slots: list[Slot] = []
     timelines = []
     far_off: dict[Fact, None] = {}
-    for rule, slot in _slots(facts, readers.rulebook, readers.background):
+    for rule, slot in _slots(possible, readers.rulebook, readers.background):
         if isinstance(rule, OneAtATime | Excludes):
             slot = [fact for fact in slot if not fact.flaw]
             late = [f for f in slot if f.period.start and f.period.start.early > now + HORIZON]
@@ -87,7 +95,15 @@ def find(
     for timeline in timelines:
         conflicts += find_clashes(timeline, closings, hoped)
     conflicts.sort(key=lambda conflict: (conflict.facts[0].index, conflict.rule.text))
-    return facts, Findings(slots, conflicts, timelines, closings)
+    for conflict in conflicts if said else ():
+        conflict.constraints = [_making_room(each, said) for each in conflict.constraints]
+    return facts, Findings(slots, conflicts, timelines, closings, said)
+
+
+def _making_room(constraint: AtMost, answers: dict[Fact, bool]) -> AtMost:
+    """A person may say that more facts are true than the rule allows."""
+    true = sum(any(fact in answers for fact in group) for group in constraint.groups)
+    return constraint._replace(most=max(constraint.most, true))
 
 
 _well_formed = cache(WellFormed)

@@ -1,12 +1,18 @@
 """The model: everything that kgguard learned from a graph."""
 
 import hashlib
+import io
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
+import numpy as np
+import polars as pl
+
 from kgguard.evidence.transe import TransE
+
+_ARRAYS = ("vectors", "centre", "slope", "trained")
 
 
 @dataclass(frozen=True)
@@ -26,3 +32,23 @@ class Model:
         if self.transe:
             digest.update(self.transe.vectors.tobytes())
         return digest.hexdigest()[:12]
+
+    def to_bytes(self) -> bytes:
+        """A NumPy archive with no pickles in it."""
+        transe = self.transe
+        names = [transe.entities.to_list(), transe.predicates.to_list()] if transe else None
+        text = json.dumps({"trust": self.trust, "completeness": self.completeness, "names": names})
+        arrays = {name: getattr(transe, name) for name in _ARRAYS if transe}
+        file = io.BytesIO()
+        np.savez(file, json=np.frombuffer(text.encode(), np.uint8), **arrays)
+        return file.getvalue()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Model":
+        """The model that `to_bytes` saved."""
+        with np.load(io.BytesIO(data), allow_pickle=False) as archive:
+            saved, transe = json.loads(archive["json"].tobytes()), None
+            if saved["names"]:
+                entities, predicates = (pl.Series(each, dtype=pl.String) for each in saved["names"])
+                transe = TransE(entities, predicates, *(archive[name] for name in _ARRAYS))
+        return cls(saved["trust"], saved["completeness"], transe)

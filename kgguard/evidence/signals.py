@@ -1,6 +1,5 @@
 """Adds the signals up. Each is in log-odds, and says 0 when it knows nothing."""
 
-from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from math import log, nan
@@ -14,11 +13,14 @@ from kgguard.evidence.trust import learn_trust
 from kgguard.facts import Fact
 from kgguard.rules import Limit, SameSet
 
-SIGNALS = ("prior", "sources", "confidence", "omissions", "transe")
+SIGNALS = ("prior", "sources", "confidence", "omissions", "transe", "answer")
 
 PRIOR = log(6)
 """A conflict usually comes from one error, not from everyone's being wrong. This is the least
 whole factor at which an unknown source's fact passes 0.95 once its rivals have fallen."""
+
+ANSWER = 100.0
+"""More than all other signals can add up to."""
 
 
 @dataclass(frozen=True)
@@ -30,20 +32,23 @@ class Evidence:
     learned: set[Fact]  # the facts whose score rests on the model
 
 
-def count_votes(facts: list[Fact]) -> Votes:
-    """The votes for facts in canonical order."""
+def count_votes(facts: list[Fact], findings: Findings) -> Votes:
+    """The votes for facts in canonical order. The sources of a conflict share their weight."""
     cast = [sorted(fact.votes().items()) for fact in facts]
     names = sorted({source for votes in cast for source, _ in votes})
     number = {name: position for position, name in enumerate(names)}
-    voters: defaultdict[tuple[str, ...], set[str]] = defaultdict(set)
-    for fact, votes in zip(facts, cast, strict=True):
-        voters[fact.wording[:3]].update(source for source, _ in votes)
+    voters = [len(votes) for votes in cast]
+    for conflict in findings.conflicts:
+        members = [fact.index for fact in conflict.slot or conflict.facts]
+        count = len({source for index in members for source, _ in cast[index]})
+        for index in members:
+            voters[index] = max(voters[index], count)
     return Votes(
         names,
         np.repeat(np.arange(len(facts)), np.array([len(votes) for votes in cast], dtype=np.int64)),
         np.array([number[source] for votes in cast for source, _ in votes], dtype=np.int64),
         np.array([nan if stated is None else stated for votes in cast for _, stated in votes]),
-        np.minimum(INDEPENDENT / np.array([len(voters[f.wording[:3]]) for f in facts]), 1),
+        np.minimum(INDEPENDENT / np.array(voters), 1),
     )
 
 
@@ -86,6 +91,8 @@ def gather(
         signals["omissions"] = omissions(sets, votes, trust, votes.of_sources(model.completeness))
         # Any number of a set's members may be wrong, so its conflicts presume nothing.
         signals["prior"][[fact.index for each in lists for fact in each.facts]] = 0
+    for fact, true in findings.answers.items():
+        signals["answer"][fact.index] = ANSWER if true else -ANSWER
     checked = sum(signals.values(), np.zeros(len(facts)))
     if model.transe and contested:
         triples = [(fact.subject, fact.predicate, fact.value.text) for fact in contested]

@@ -28,12 +28,15 @@ class TransE:
     vectors: NDArray[np.float32]
     centre: Floats  # for each predicate, the distance that says nothing
     slope: Floats
+    trained: Ints  # the sorted `_codes` of the triples that it was trained on
 
     def signal(self, triples: Sequence[Triple]) -> Floats:
-        """Log-odds for each triple: 0 where an entity or the predicate was not trained."""
+        """Log-odds for each triple: 0 for an unknown name, and for what it was trained on."""
         columns = [pl.Series(column, dtype=pl.String) for column in zip(*triples, strict=True)]
-        numbers = _numbered(columns, self.entities, self.predicates)
-        known = (numbers >= 0).all(axis=1)
+        lists = (self.entities, self.predicates, self.entities)
+        numbers = np.column_stack([_places(*pair) for pair in zip(lists, columns, strict=True)])
+        codes = pl.Series(_codes(numbers, len(self.entities), len(self.predicates)))
+        known = (numbers >= 0).all(axis=1) & (_places(pl.Series(self.trained), codes) < 0)
         predicate = numbers[known, 1]
         distance = _distances(self.vectors, len(self.entities), numbers[known])
         signal = np.zeros(len(triples))
@@ -75,7 +78,18 @@ def train(triples: pl.DataFrame, contested: pl.DataFrame) -> TransE | None:
     epochs = max(min(_EPOCHS, _MOST_UPDATES // len(training)), 1)
     descend(vectors, count, np.ascontiguousarray(training), epochs)
     centre, slope = _calibrate(vectors, count, training, held_out, random)
-    return TransE(entities.filter(trained), predicates, vectors, centre, slope)
+    codes = np.sort(_codes(training, count, len(predicates)))
+    return TransE(entities.filter(trained), predicates, vectors, centre, slope, codes)
+
+
+def _codes(rows: Ints, entities: int, predicates: int) -> Ints:
+    return np.asarray((rows[:, 0] * predicates + rows[:, 1]) * entities + rows[:, 2])
+
+
+def _places(known: pl.Series, wanted: pl.Series) -> Ints:
+    """Positions in a sorted list, or -1. A search, so that a large model costs no more."""
+    places = known.search_sorted(wanted).clip(upper_bound=len(known) - 1)
+    return np.where(known.gather(places) == wanted, places.cast(pl.Int64), -1)
 
 
 def _numbered(columns: list[pl.Series], entities: pl.Series, predicates: pl.Series) -> Ints:

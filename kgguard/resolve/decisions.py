@@ -17,6 +17,7 @@ from kgguard.resolve.weighing import sigmoid
 Status = Literal["accepted", "superseded", "rejected", "disputed"]
 
 NO_CONFLICT = "in no conflict"
+ANSWERED = "a person said so"
 
 
 @dataclass(slots=True)
@@ -37,15 +38,21 @@ def decide(
     verdicts: dict[Fact, Verdict] = {}
     for component in connected(findings.conflicts, lambda conflict: conflict.facts):
         verdicts |= judge_component(component, evidence, threshold)
+    for fact in findings.answers.keys() & verdicts.keys():
+        verdicts[fact] = Verdict(1, True, verdicts[fact].conflicts, wins=True)
     intervals = settle_intervals(findings.timelines, verdicts)
     decisions = []
     for fact in facts:
         alone = sigmoid(evidence.score[fact] - evidence.signals["prior"][fact.index])
-        if verdict := verdicts.get(fact):
+        answer = findings.answers.get(fact)
+        if answer is not None:
+            status: Status = "accepted" if answer else "rejected"
+            decision = Decision(status, float(answer), answer, ANSWERED, fact.period)
+        elif verdict := verdicts.get(fact):
             decision = _contested(fact, verdict, intervals, alone, threshold)
         else:
             decision = Decision("accepted", alone, True, NO_CONFLICT, fact.period)
-        if why := intervals.undecided.get(fact):
+        if answer is None and (why := intervals.undecided.get(fact)):
             decision.status, decision.reason, decision.by = "disputed", why, None
         elif closing := intervals.closings.get(fact):
             decision.status, decision.by = "superseded", closing.by

@@ -27,6 +27,7 @@ MEANINGS = {
     "confidence": "How sure the sources said they were, beyond their usual trust.",
     "omissions": "The sources that list the whole set and leave this member out.",
     "transe": "How well the fact fits the rest of the graph, by TransE embeddings.",
+    "answer": "A person said that the fact is true or false, which outranks the rest.",
 }
 """A line on each of `SIGNALS`."""
 

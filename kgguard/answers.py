@@ -1,0 +1,56 @@
+"""People's answers: which facts each one is about."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from kgguard.facts import Fact
+from kgguard.periods import Period, merge
+from kgguard.time import bound
+from kgguard.values.reader import Readers
+from kgguard.values.value import Value, agree
+
+
+class Answer(NamedTuple):
+    """A person's word that a value is true or false. With no dates it covers every period."""
+
+    subject: str
+    predicate: str
+    object: str
+    true: bool
+    valid_from: str | None = None
+    valid_to: str | None = None
+    spelled: str | None = None
+
+
+def answered(facts: list[Fact], answers: Sequence[Answer], readers: Readers) -> dict[Fact, bool]:
+    """The facts that have an answer. Of two answers on a fact, the later one holds."""
+    slots = defaultdict(list)
+    for fact in facts if answers else ():
+        slots[fact.subject, fact.predicate].append(fact)
+    return {
+        fact: answer.true
+        for answer in answers
+        for fact in concerned(answer, slots[answer.subject, answer.predicate], readers)
+    }
+
+
+def concerned(answer: Answer, slot: Iterable[Fact], readers: Readers) -> Iterator[Fact]:
+    """If 1990 is false, so is each day in it. If it is true, that picks a day only if one is left."""
+    reader = readers[answer.predicate]
+    period = Period(*(bound(text) if text else None for text in answer[4:6]))
+    timely = [fact for fact in slot if not period.dated or merge(fact.period, period)]
+
+    def narrows(fact: Fact, value: Value) -> bool:
+        return fact.value.detail >= value.detail and agree(value, fact.value, reader.reading)
+
+    for value in reader.read(answer.object, answer.spelled, None):
+        same = [
+            fact
+            for fact in timely
+            if value.key == fact.value.key or value.written.strip() == fact.value.written.strip()
+        ]
+        narrower = [fact for fact in timely if fact not in same and narrows(fact, value)]
+        yield from same
+        if not answer.true or (not same and len({fact.value.key for fact in narrower}) == 1):
+            yield from narrower
