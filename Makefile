@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test services stop lock
+.PHONY: demo test types services stop lock
 
 demo: .venv/base
 	$(BIN)/kgguard audit examples/company/claims.csv --config examples/company/kgguard.toml
@@ -12,9 +12,15 @@ demo: .venv/base
 test: .venv/dev chromium services
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
-	$(BIN)/lint-imports
+	$(MAKE) types
 	set -a && . .services/env && $(BIN)/pytest -q
+
+# Neither tool follows setuptools' package-dir, so they check a copy that is laid out as installed.
+types: .venv/dev
+	rm -rf build/types/kgguard && mkdir -p build/types
+	cp -pR kgguard build/types && cp -pR cypher workers build/types/kgguard
+	cd build/types && ../../$(BIN)/mypy --config-file ../../pyproject.toml
+	cd build/types && ../../$(BIN)/lint-imports --config ../../pyproject.toml
 
 # Starts the servers that the tests use, and writes their addresses to .services/env.
 # KGGUARD_NEO4J_VERSION selects another release; from 2025 on, JAVA_HOME must be Java 21 or later.

@@ -3,21 +3,37 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from kgguard.errors import ConfigError, InputError, KgguardError
+from kgguard.errors import (
+    ConfigError,
+    InputError,
+    KgguardError,
+    StoreError,
+    TooManyRemovalsError,
+    UnreachableError,
+)
 
 if TYPE_CHECKING:
     from kgguard.audits.check import Check, check
     from kgguard.audits.explain import Explanation
     from kgguard.audits.result import Audit
     from kgguard.audits.run import audit
+    from kgguard.guard.guard import Guard
+    from kgguard.guard.ingest import Ingested
+    from kgguard.guard.runs import Outcome
 
 __all__ = [
     "Audit",
     "Check",
     "ConfigError",
     "Explanation",
+    "Guard",
+    "Ingested",
     "InputError",
     "KgguardError",
+    "Outcome",
+    "StoreError",
+    "TooManyRemovalsError",
+    "UnreachableError",
     "audit",
     "check",
 ]
@@ -27,6 +43,9 @@ _HOMES = {
     "Audit": "audits.result",
     "Check": "audits.check",
     "Explanation": "audits.explain",
+    "Guard": "guard.guard",
+    "Ingested": "guard.ingest",
+    "Outcome": "guard.runs",
     "audit": "audits.run",
     "check": "audits.check",
 }

@@ -1,7 +1,7 @@
 """People's answers: which facts each one is about."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from kgguard.facts import Fact
@@ -23,6 +23,11 @@ class Answer(NamedTuple):
     spelled: str | None = None
 
 
+def renamed(answers: Iterable[Answer], same: Mapping[str, str]) -> list[Answer]:
+    """With each subject under the name that its facts have."""
+    return [each._replace(subject=same.get(each.subject, each.subject)) for each in answers]
+
+
 def answered(facts: list[Fact], answers: Sequence[Answer], readers: Readers) -> dict[Fact, bool]:
     """The facts that have an answer. Of two answers on a fact, the later one holds."""
     slots = defaultdict(list)
@@ -36,7 +41,7 @@ def answered(facts: list[Fact], answers: Sequence[Answer], readers: Readers) -> 
 
 
 def concerned(answer: Answer, slot: Iterable[Fact], readers: Readers) -> Iterator[Fact]:
-    """If 1990 is false, so is each day in it. If it is true, that picks a day only if one is left."""
+    """If 1990 is false, so is each day in it. If true, that picks a day only if one is left."""
     reader = readers[answer.predicate]
     period = Period(*(bound(text) if text else None for text in answer[4:6]))
     timely = [fact for fact in slot if not period.dated or merge(fact.period, period)]

@@ -57,6 +57,11 @@ class Config:
         iri = expand(predicate, self.prefixes)
         return iri, local_name(iri)
 
+    def mentions(self, predicate: str) -> bool:
+        """Whether any rule or setting needs the predicate's claims."""
+        within = (reading.within for reading in self.readings.values() if reading.within)
+        return bool(self.reading(predicate)) or any(self.names(name, predicate) for name in within)
+
     def is_same_as(self, predicate: str) -> bool:
         """Whether claims of this predicate make two names one entity."""
         return predicate == "sameAs" or self.names("owl:sameAs", predicate)

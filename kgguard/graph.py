@@ -8,6 +8,7 @@ from typing import Any
 
 import polars as pl
 
+from kgguard.answers import Answer, renamed
 from kgguard.background import read_background
 from kgguard.claims import Claim
 from kgguard.config import Config
@@ -31,6 +32,11 @@ class Graph:
     readers: Readers
     suggestions: list[Suggestion]
 
+    @property
+    def answers(self) -> list[Answer]:
+        recorded = (answer for each in self.inputs for answer in each.answers)
+        return renamed(recorded, self.readers.background.same)
+
 
 def load_config(config: Configurable, rules: RuleFiles = ()) -> Config:
     """A config from a TOML file or a mapping, with the rules of SHACL and OWL files added."""
@@ -48,7 +54,7 @@ def load_config(config: Configurable, rules: RuleFiles = ()) -> Config:
     return loaded
 
 
-def read_graph(readables: Sequence[Readable], config: Config) -> Graph:
+def read_graph(readables: Sequence["Readable | Input"], config: Config) -> Graph:
     """Read the inputs as one graph. With no rules at all, some are suggested."""
     if not readables:
         raise InputError("give at least one input")
@@ -61,7 +67,7 @@ def read_graph(readables: Sequence[Readable], config: Config) -> Graph:
     suggestions = [each for each in suggestions if not config.reading(each.rule.predicate)]
     rules = config.rules + tuple(each.rule for each in suggestions)
     config = replace(config, rules=rules, aliases=_with_spellings(config.aliases, inputs))
-    predicates = claims["predicate"].unique().to_list()
+    predicates = list({*claims["predicate"].unique(), *(p for i in inputs for p in i.predicates)})
     rulebook = match_rules(config, predicates)
     background = read_background(claims, predicates, rulebook)
     entity = pl.col("subject")

@@ -103,12 +103,15 @@ def claim_outcomes(resolution: Resolution, threshold: float) -> Iterator[ClaimOu
         if len(outcomes) == 1:
             yield ClaimOutcome(claim_id, *outcomes[0])
             continue
-        statuses = {status for status, _, _ in outcomes}
-        status = next(
-            s for s in ("disputed", "accepted", "superseded", "rejected") if s in statuses
-        )
-        confidence = round(prod(confidence for _, confidence, _ in outcomes), 6)
+        status, confidence = all_of([outcome[:2] for outcome in outcomes])
         yield ClaimOutcome(claim_id, status, confidence, max(outcomes, key=lambda each: each[1])[2])
+
+
+def all_of(members: list[tuple[str, float]]) -> tuple[str, float]:
+    """The status and the confidence of a list, from those of its members."""
+    statuses = {status for status, _ in members}
+    status = next(s for s in ("disputed", "accepted", "superseded", "rejected") if s in statuses)
+    return status, round(prod(confidence for _, confidence in members), 6)
 
 
 def _any_of(

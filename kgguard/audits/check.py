@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from kgguard.audits.inputs import read_inputs
 from kgguard.audits.summary import Summary, summarise
 from kgguard.conflicts import CONFLICTS, conflict_rows
 from kgguard.detect.columns import with_values
 from kgguard.detect.exact import find
 from kgguard.detect.screen import compared_by_value, screen
 from kgguard.formats.files import Readable
-from kgguard.graph import Configurable, RuleFiles, as_claims, load_config, read_graph
+from kgguard.graph import Configurable, RuleFiles, as_claims
 from kgguard.progress import Progress, silent
 
 STAGES = 2
@@ -34,7 +35,7 @@ def check(
 ) -> Check:
     """Find the conflicts in a graph, and decide nothing. The arguments are those of `audit`."""
     progress("reading")
-    graph, now = read_graph(inputs, load_config(config, rules)), time.time()
+    graph, now = read_inputs(inputs, config, rules, as_shown=True), time.time()
     progress("finding conflicts")
     rulebook = graph.readers.rulebook
     claims = with_values(graph.claims, graph.readers, compared_by_value(rulebook))

@@ -13,7 +13,7 @@ from kgguard.evidence.signals import SIGNALS
 from kgguard.names import expand, local_name
 from kgguard.outcomes import MOST_RIVALS
 from kgguard.periods import Period, may_hold_at
-from kgguard.time import bound
+from kgguard.time import Bound, bound
 
 Row = dict[str, Any]
 
@@ -40,8 +40,8 @@ class Explanation(TypedDict):
     model: str
 
 
-_OWN = tuple(Explanation.__annotations__)[:12]
-_RIVAL = ("subject", "predicate", "object", "valid_from", "valid_to", "status", "confidence")
+OWN = tuple(Explanation.__annotations__)[:12]
+RIVAL = ("subject", "predicate", "object", "valid_from", "valid_to", "status", "confidence")
 _CLAIM = ("input", "row", "source", "object", "valid_from", "valid_to", "stated_confidence")
 
 
@@ -59,15 +59,28 @@ def matching(facts: pl.LazyFrame, summary: AuditSummary, subject: str | None) ->
     return found
 
 
-def valid_at(facts: pl.DataFrame, date: str) -> pl.DataFrame:
-    """The facts, rejected ones aside, that may hold at a date."""
+def asked_time(date: str) -> Bound:
+    """A date or time in a question."""
     readings = iso_readings(date)
     moment = bound(readings[0]) if len(readings) == 1 else None
     if not moment or moment.yearless:
         raise InputError(
             f"cannot read the date {date!r}; write it like 2021, 2021-06 or 2021-06-30"
         )
-    ends = ["valid_from", "valid_to"]
+    return moment
+
+
+def is_named(name: str | None, prefixes: Mapping[str, str], *candidates: str) -> bool:
+    """Whether a name in a question, if one was given, means any of the candidates."""
+    return name is None or any(
+        each.strip() in (name, expand(name, prefixes)) or local_name(each) == name
+        for each in candidates
+    )
+
+
+def valid_at(facts: pl.DataFrame, date: str) -> pl.DataFrame:
+    """The facts, rejected ones aside, that may hold at a date."""
+    moment, ends = asked_time(date), ["valid_from", "valid_to"]
     periods = facts.select(ends).unique()
     holds = [
         may_hold_at(Period(*(bound(text) if text else None for text in row)), moment)
@@ -91,13 +104,10 @@ def explain(
     rules, rivals = _conflicts_of(tables, facts)
 
     def named(name: str | None, *candidates: str) -> bool:
-        wanted = name is not None and expand(name, summary["prefixes"])
-        return name is None or any(
-            each.strip() in (name, wanted) or local_name(each) == name for each in candidates
-        )
+        return is_named(name, summary["prefixes"], *candidates)
 
     explanations: list[Any] = [
-        {name: fact[name] for name in _OWN}
+        {name: fact[name] for name in OWN}
         | {
             "rules": rules[fact["fact"]],
             "rivals": rivals[fact["fact"]],
@@ -156,7 +166,7 @@ def _conflicts_of(
         rules[fact].append(rule)
         rivals[fact] |= {row["fact"]: row for row in members[conflict] if row["fact"] != fact}
     shown = {
-        fact: [{name: row[name] for name in _RIVAL} for row in rows.values()][:MOST_RIVALS]
+        fact: [{name: row[name] for name in RIVAL} for row in rows.values()][:MOST_RIVALS]
         for fact, rows in rivals.items()
     }
     return rules, defaultdict(list, shown)

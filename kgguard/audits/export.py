@@ -24,8 +24,8 @@ def export(tables: Tables, summary: AuditSummary, out: Path, *, best: bool, wide
     """Write the cleaned graph. If anything fails, `out` stays as it was."""
     _require_free(out, summary)
     kind, kinds = kind_of(out), {each["kind"] for each in summary["inputs"]}
-    if kind == "rdf" and (wide or "table" in kinds):
-        what = "--wide gives a table" if wide else "a table's names are not IRIs"
+    if kind == "rdf" and (wide or kinds != {"rdf"}):
+        what = "--wide gives a table" if wide else "only RDF has IRIs for names"
         raise InputError(f"{out}: {what}, so export to a table format such as .csv")
     kept = pl.col("best") if best else pl.col("status") != "rejected"
     with staged(out.parent) as scratch:

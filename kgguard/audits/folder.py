@@ -7,6 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
+from kgguard.audits.plan import PINS
 from kgguard.audits.summary import AuditSummary
 from kgguard.errors import InputError
 from kgguard.formats.files import staged
@@ -25,6 +26,7 @@ _PATTERNS = (
     _REPORT,
     SUGGESTED,
     "support.parquet",
+    f"{PINS}.parquet",
     "input-[0-9]*.parquet",
     *(f"{name}.{suffix}" for name in _FOR_PEOPLE for suffix in ("csv", "parquet")),
 )
@@ -62,7 +64,7 @@ def write_folder(folder: Path, summary: AuditSummary, tables: Tables) -> None:
         (scratch / _SUMMARY).write_text(json.dumps(summary, indent=1), encoding="utf-8")
         if summary["suggested"]:
             (scratch / SUGGESTED).write_text(summary["suggested"], encoding="utf-8")
-    for path in folder.glob("input-[0-9]*.parquet"):
+    for path in (*folder.glob("input-[0-9]*.parquet"), *folder.glob(f"{PINS}.parquet")):
         if path.stem not in tables:
             path.unlink()
 
@@ -78,6 +80,7 @@ def read_folder(folder: Path) -> tuple[AuditSummary, Tables]:
         if summary["format"] > FORMAT:
             raise InputError(f"{folder} was written by a newer kgguard; upgrade to open it")
         inputs = [f"input-{number}" for number, _ in enumerate(summary["inputs"], 1)]
+        inputs += [PINS] if [each["kind"] for each in summary["inputs"]] == ["store"] else []
         tables = {
             name: _scan(folder / f"{name}.parquet") for name in (*_FOR_PEOPLE, "support", *inputs)
         }

@@ -9,6 +9,7 @@ import polars as pl
 from kgguard.audits.explain import Explanation, explain, matching, valid_at
 from kgguard.audits.export import export
 from kgguard.audits.folder import read_folder, write_folder
+from kgguard.audits.plan import Plan, read_plan
 from kgguard.audits.summary import AuditSummary
 from kgguard.graph import FilePath
 
@@ -59,6 +60,10 @@ class Audit:
         column to each predicate.
         """
         export(self._tables, self.summary, Path(out), best=best, wide=wide)
+
+    def plan(self) -> Plan:
+        """What `Guard.apply` carries out. Only the audit of one store has a plan."""
+        return read_plan(self.summary, self._tables)
 
     def save(self, folder: FilePath) -> None:
         """Write the report and the tables."""

@@ -8,7 +8,10 @@ from pathlib import Path
 
 import polars as pl
 
+from kgguard.answers import Answer
 from kgguard.audits.folder import FORMAT, require_free
+from kgguard.audits.inputs import read_inputs
+from kgguard.audits.plan import PINS, pins_table
 from kgguard.audits.result import Audit
 from kgguard.audits.summary import AuditSummary, SourceSummary, summarise
 from kgguard.audits.tables import build_tables
@@ -28,8 +31,6 @@ from kgguard.graph import (
     Graph,
     RuleFiles,
     as_claims,
-    load_config,
-    read_graph,
 )
 from kgguard.outcomes import IGNORED
 from kgguard.pipeline import resolve
@@ -47,14 +48,15 @@ def audit(
 ) -> Audit:
     """Find, score, resolve and explain the conflicts in a graph.
 
-    An input is a path, a Polars or pandas frame, a list of mappings or an rdflib graph. `config` is
-    a TOML file or a mapping of the same shape, and `rules` are SHACL or OWL files. With neither,
-    rules are suggested and nothing is rejected. With `out`, the audit is saved in that folder.
+    An input is a path, a store's address, a Polars or pandas frame, a list of mappings or an rdflib
+    graph. `config` is a TOML file or a mapping of the same shape, and `rules` are SHACL or OWL
+    files. With neither, a store's pinned rules apply, or else rules are suggested and nothing is
+    rejected. With `out`, the audit is saved in that folder.
     """
     if out is not None:
         require_free(Path(out), inputs)
     progress("reading")
-    result = _audit(read_graph(inputs, load_config(config, rules)), progress)
+    result = _audit(read_inputs(inputs, config, rules, as_shown=False), progress)
     if out is not None:
         result.save(out)
     return result
@@ -66,6 +68,8 @@ def _audit(graph: Graph, progress: Progress) -> Audit:
     rulebook = graph.readers.rulebook
     claims = with_values(graph.claims, graph.readers, rulebook.readings)
     suspect = screen(claims, rulebook, now, agreeing=True)
+    if answers := graph.answers:
+        suspect = suspect | _near(claims, answers)
 
     def learn(votes: Votes, findings: Findings) -> Model:
         progress("learning")
@@ -74,7 +78,7 @@ def _audit(graph: Graph, progress: Progress) -> Audit:
         progress("deciding")
         return model
 
-    resolution = resolve(as_claims(claims.filter(suspect)), graph.readers, now, learn)
+    resolution = resolve(as_claims(claims.filter(suspect)), graph.readers, now, learn, answers)
     progress("writing")
     claims = claims.select(*graph.claims.columns, "value")
     names = [each.name for each in graph.inputs]
@@ -93,7 +97,15 @@ def _audit(graph: Graph, progress: Progress) -> Audit:
         prefixes=_prefixes(graph),
     )
     tables |= {f"input-{number}": each.original for number, each in enumerate(graph.inputs, 1)}
+    if [each.kind for each in graph.inputs] == ["store"]:
+        tables[PINS] = pins_table(rulebook.config, resolution.model)
     return Audit(summary, {name: table.lazy() for name, table in tables.items()})
+
+
+def _near(claims: pl.DataFrame, answers: list[Answer]) -> pl.Series:
+    """The claims about subjects that have an answer, which decides even a fact in no conflict."""
+    answered = claims["entity"].is_in([answer.subject for answer in answers])
+    return answered & claims["value"].is_not_null()
 
 
 def _prefixes(graph: Graph) -> dict[str, str]:

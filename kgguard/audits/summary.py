@@ -74,7 +74,7 @@ def summarise(graph: Graph, conflicts: list[Conflict]) -> Summary:
                 name=each.name,
                 location=each.location,
                 kind=each.kind,
-                claims=len(each.claims),
+                claims=len(each.claims) + each.unread,
                 layout=each.layout,
             )
             for each in graph.inputs

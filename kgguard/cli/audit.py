@@ -35,8 +35,10 @@ def _next_step(summary: AuditSummary, folder: Path) -> str:
     if not summary["rule_count"]:
         return "no rule applies to this graph; declare some, and pass them with --config."
     first = summary["inputs"][0]
+    if [each["kind"] for each in summary["inputs"]] == ["store"]:
+        return f"kgguard apply {shlex.quote(str(folder))}"
     suffix = Path(first["name"].removesuffix(".gz")).suffix
-    same_kind = all(each["kind"] == first["kind"] for each in summary["inputs"])
+    same_kind = all(each["kind"] == first["kind"] != "store" for each in summary["inputs"])
     return (
         f"kgguard export {shlex.quote(str(folder))} --out cleaned{suffix if same_kind else '.csv'}"
     )

@@ -10,6 +10,7 @@ from kgguard.progress import Progress, silent
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 _WIDEST = 60
+_MOST_LINES = 10
 
 
 def printable(text: str) -> str:
@@ -51,6 +52,14 @@ def columns(rows: Iterable[Sequence[str]], indent: str = "") -> list[str]:
         + "  ".join(c.ljust(width) for c, width in zip(row, widths, strict=True) if width).rstrip()
         for row in cells
     ]
+
+
+def listing(title: str, lines: list[str]) -> list[str]:
+    """The first few lines under a title; nothing if there are none."""
+    more = (
+        [f"and {len(lines) - _MOST_LINES:,} more; --json lists all"] if lines[_MOST_LINES:] else []
+    )
+    return [title, *(f"  {line}" for line in lines[:_MOST_LINES] + more)] if lines else []
 
 
 @contextmanager

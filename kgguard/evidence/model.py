@@ -4,7 +4,7 @@ import hashlib
 import io
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -32,6 +32,15 @@ class Model:
         if self.transe:
             digest.update(self.transe.vectors.tobytes())
         return digest.hexdigest()[:12]
+
+    def without(self, entity: str) -> "Model":
+        """The model with an entity's name and vector blanked; itself if it has neither."""
+        if not self.transe or entity not in self.transe.entities:
+            return self
+        names, vectors = self.transe.entities.clone(), self.transe.vectors.copy()
+        place = names.index_of(entity) or 0
+        names[place], vectors[place] = names[place - 1] + "\0" if place else "", 0  # still sorted
+        return replace(self, transe=replace(self.transe, entities=names, vectors=vectors))
 
     def to_bytes(self) -> bytes:
         """A NumPy archive with no pickles in it."""

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 Readable: TypeAlias = (
     "str | os.PathLike[str] | pl.DataFrame | pl.LazyFrame | pandas.DataFrame | rdflib.Graph"
-    " | Sequence[Mapping[str, Any]]"
+    " | Sequence[Mapping[str, Any]] | Mapping[str, Any]"
 )
 
 
@@ -38,8 +38,10 @@ def kind_of(path: Path) -> Kind:
     raise InputError(f"{path}: cannot tell the format from the name; use one of {known}")
 
 
-def read_input(readable: Readable, config: Config, number: int) -> Input:
+def read_input(readable: "Readable | Input", config: Config, number: int) -> Input:
     """Read a file, a data frame, records or an rdflib graph. `number` scopes its blank nodes."""
+    if isinstance(readable, Input):
+        return readable
     if isinstance(readable, str | os.PathLike):
         path = Path(readable)
         if not path.is_file():
@@ -52,7 +54,7 @@ def read_input(readable: Readable, config: Config, number: int) -> Input:
     anything: Any = readable
     if any(base.__module__ == "rdflib.graph" for base in type(readable).__mro__):
         return rdf.read_graph(anything, config, number)
-    return tables.read_frame(anything, config)
+    return tables.read_frame([anything] if isinstance(anything, Mapping) else anything, config)
 
 
 @contextmanager

@@ -1,16 +1,19 @@
 """What a reader returns, and what a writer is given to clean it."""
 
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 import polars as pl
 
-Kind = Literal["table", "rdf"]
+from kgguard.answers import Answer
+
+Kind = Literal["table", "rdf", "store"]
 
 
 @dataclass(frozen=True)
 class Input:
-    """One file, data frame or rdflib graph."""
+    """One file, data frame, rdflib graph or store."""
 
     name: str
     kind: Kind
@@ -19,6 +22,9 @@ class Input:
     layout: dict[str, str]  # what else `export` needs, such as headers or prefixes; saved as JSON
     notes: tuple[str, ...] = ()  # what the user should know about how it was read
     location: str | None = None  # of a file, as `paths.location_of` gives it
+    answers: Sequence[Answer] = ()  # those that a store has recorded
+    predicates: Collection[str] = ()  # these two for a store that gave only its suspect claims
+    unread: int = 0
 
 
 EDITS = pl.Schema(

@@ -111,7 +111,7 @@ def _times(texts: pl.Series, rows: pl.Series, config: Config, place: Place) -> p
     respelled = []
     for text in other:
         try:
-            respelled.append(_time(text, texts.name == "valid_to", config))
+            respelled.append(standard_time(text, texts.name == "valid_to", config))
         except ValueError as problem:
             where = place(rows.filter(texts == text)[0])
             raise InputError(f"{where}: {texts.name} {quoted(text)} {problem}") from None
@@ -120,7 +120,8 @@ def _times(texts: pl.Series, rows: pl.Series, config: Config, place: Place) -> p
     return texts.str.replace(" ", "T", literal=True)
 
 
-def _time(text: str, is_end: bool, config: Config) -> str | None:
+def standard_time(text: str, is_end: bool, config: Config) -> str | None:
+    """A time in ISO 8601, None for a placeholder, or a `ValueError` that says what is wrong."""
     text = text.strip()
     word = text.lower()
     if word in _NO_VALUE or word in config.missing or _UNKNOWN_DATE.fullmatch(word):
@@ -129,7 +130,10 @@ def _time(text: str, is_end: bool, config: Config) -> str | None:
         return None
     # Among times, 950 is a year, and so is 1990.0, as pandas writes it in a column with gaps.
     text = re.sub(r"^(-?[0-9]{3,4})\.0$", r"\1", text)
-    readings = iso_readings("0" + text if re.match("[0-9]{3}(?:-|$)", text) else text)
+    padded = "0" + text if re.match("[0-9]{3}(?:-|$)", text) else text
+    readings = iso_readings(padded, config.dates)
+    if len(readings) > 1:
+        raise ValueError(f"may be {readings[0]} or {readings[1]}")
     if readings:
         return None if is_end and readings[0].startswith("9999-12-31") else readings[0]
     if re.fullmatch("[0-9]{5}(?:[.,][0-9]+)?", text):

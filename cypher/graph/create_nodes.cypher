@@ -1,0 +1,3 @@
+UNWIND $names AS name
+CREATE (n:Entity {`key`: name})
+RETURN collect([name, elementId(n)])

@@ -1,0 +1,2 @@
+MATCH (n) WHERE elementId(n) = $id
+DETACH DELETE n

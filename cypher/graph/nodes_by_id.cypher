@@ -1,0 +1,3 @@
+UNWIND $ids AS id
+MATCH (n) WHERE elementId(n) = id
+RETURN collect([id, [key IN $keys | n[key]], labels(n)])

@@ -1,0 +1,2 @@
+MATCH (slot:KgguardSlot)
+RETURN slot.subject, slot.predicate, slot.page

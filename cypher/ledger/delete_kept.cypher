@@ -1,0 +1,2 @@
+MATCH (kept:KgguardKept) WHERE kept.kgguard_kept IN $names
+DELETE kept

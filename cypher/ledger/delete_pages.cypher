@@ -1,0 +1,3 @@
+UNWIND $slots AS each
+MATCH (slot:KgguardSlot {subject: each[0]}) WHERE slot.predicate = each[1]
+DELETE slot

@@ -1,0 +1,2 @@
+MATCH (tag:KgguardTag) WHERE tag.entry IN $entries
+DELETE tag

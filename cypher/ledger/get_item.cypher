@@ -1,0 +1,2 @@
+MATCH (item:KgguardItem {key: $key})
+RETURN collect(item.data)

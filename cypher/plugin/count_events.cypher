@@ -1,0 +1,2 @@
+MATCH (event:KgguardEvent)
+RETURN count(event)

@@ -1,0 +1,1 @@
+DROP CONSTRAINT kgguard_items IF EXISTS

@@ -1,0 +1,2 @@
+// Runs on the system database.
+CALL apoc.trigger.drop($database, 'kgguard')

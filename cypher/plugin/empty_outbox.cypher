@@ -1,0 +1,2 @@
+MATCH (event:KgguardEvent)
+CALL (event) { DETACH DELETE event } IN TRANSACTIONS

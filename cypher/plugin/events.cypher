@@ -1,0 +1,3 @@
+UNWIND $ids AS id
+MATCH (event) WHERE elementId(event) = id
+RETURN collect(properties(event))

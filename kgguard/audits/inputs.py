@@ -1,0 +1,123 @@
+"""What `audit` and `check` read: files, and stores, which they leave as they are."""
+
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from typing import Any
+
+import polars as pl
+from msgspec import structs
+
+from kgguard.audits.plan import SLOTS, claims_digest
+from kgguard.claims import SCHEMA
+from kgguard.config import Config
+from kgguard.formats.files import Readable
+from kgguard.formats.input import Input
+from kgguard.graph import Configurable, Graph, RuleFiles, load_config, read_graph
+from kgguard.ledger.entries import live
+from kgguard.ledger.head import Head, read_head
+from kgguard.ledger.pages import Moment, Page, decode_page
+from kgguard.ledger.pins import Pins, same_rules
+from kgguard.ledger.reconcile import needed, reconcile
+from kgguard.ledger.records import answers_of, observed_at
+from kgguard.statements import Said, Slot, Statement
+from kgguard.stores.address import is_store, open_store, require_store
+from kgguard.stores.protocol import Layout, Naming, Store
+
+
+def read_inputs(
+    readables: Sequence[Readable], config: Configurable, rules: RuleFiles, *, as_shown: bool
+) -> Graph:
+    """A store's claims are all that it has been told, or with `as_shown` those in its graph.
+
+    With no config of the caller's, the first store's pinned one applies.
+    """
+    loaded, inputs = load_config(config, rules), list[Any](readables)
+    with ExitStack() as stack:
+        stores = []
+        for place, each in enumerate(inputs):
+            if is_store(each):
+                require_store(each)
+                store = stack.enter_context(closing(open_store(each)))
+                with store.transaction(write=False) as transaction:
+                    head = read_head(transaction)
+                    pinned = Pins().config(transaction, head)
+                if head.config and same_rules(loaded, Config()):
+                    loaded = replace(pinned, columns=loaded.columns)
+                stores.append((place, store, head, pinned))
+        for place, store, head, pinned in stores:
+            former = frozenset([*head.former, *filter(pinned.mentions, head.predicates)])
+            layout = Layout(loaded, former, Naming(head.runs + 1))
+            if not as_shown:
+                inputs[place] = _told(store, layout, head)
+            else:
+                inputs[place] = _shown(store, layout, alone=len(inputs) == 1)
+    return read_graph(inputs, loaded)
+
+
+def _shown(store: Store, layout: Layout, *, alone: bool) -> Input:
+    snapshot = store.suspects(layout) if alone else store.snapshot(layout)
+    claims = _frame(
+        (slot, said)
+        for slot, statements in snapshot.statements.items()
+        for statement in statements
+        for said in _as_shown(statement, _latest_wins(layout.config, slot))
+    )
+    read = Input(store.name, "store", claims, SLOTS.to_frame(), {})
+    return replace(read, predicates=snapshot.predicates, unread=snapshot.unread)
+
+
+def _as_shown(statement: Statement, latest_wins: bool) -> Iterator[Said]:
+    said, mark = statement.said, statement.mark
+    if mark and (mark.start or mark.end):
+        if latest_wins and not said.valid_from:
+            return  # only the ledger knows when it began
+        start, end = mark.start or said.valid_from, mark.end or said.valid_to
+        said = structs.replace(said, valid_from=start, valid_to=end)
+    yield said
+    yield from (structs.replace(said, source=source) for source in statement.also)
+
+
+def _latest_wins(config: Config, slot: Slot) -> bool:
+    reading = config.reading(slot[1])
+    return bool(reading and reading.latest_wins)
+
+
+def _told(store: Store, layout: Layout, head: Head) -> Input:
+    """The ledger's live claims, once its pages are brought up to date with the graph in memory."""
+    pages = {slot: decode_page(data) for slot, data in store.all_pages()}
+    graph, muted = store.snapshot(layout), frozenset(head.muted)
+    moment = Moment(head.runs + 1, max(time.time_ns() // 1000, head.at + 1))
+    absent = {entity for slot, page in pages.items() for entity in needed(slot, page)}
+    absent = set() if graph.entities is None else absent.difference(graph.entities)
+    for slot in graph.statements.keys() - pages.keys():
+        pages[slot] = Page([], [], [], moment.run)
+    slots, claims = sorted(pages), []
+    latest = {slot[1]: slot for slot in slots}
+    latest_wins = {name: _latest_wins(layout.config, slot) for name, slot in latest.items()}
+    for slot in slots:
+        page, wins = pages[slot], latest_wins[slot[1]]
+        reconcile(
+            slot, page, graph.statements.get(slot, []), absent, {}, moment, every_sighting=wins
+        )
+        for _, entry in live(page, muted):
+            seen = observed_at(entry, latest_wins=wins)
+            claims.append((slot, structs.replace(entry.said, observed_at=seen)))
+    nodes = graph.naming.nodes
+    digests = [(*slot, claims_digest(pages[slot], muted), nodes.get(slot[0])) for slot in slots]
+    return Input(
+        store.name,
+        "store",
+        _frame(claims),
+        pl.DataFrame(digests, SLOTS, orient="row"),
+        {"salt": str(graph.naming.salt)},
+        answers=answers_of(pages),
+    )
+
+
+def _frame(claims: Iterable[tuple[Slot, Said]]) -> pl.DataFrame:
+    names = ("subject", "predicate", *Said.__struct_fields__)
+    rows = [(*slot, *structs.astuple(said)) for slot, said in claims]
+    frame = pl.DataFrame(rows, {name: SCHEMA[name] for name in names}, orient="row")
+    return frame.with_row_index("row", 1).with_columns(cleaned=False).select(SCHEMA.names())

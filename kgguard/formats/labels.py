@@ -1,0 +1,37 @@
+"""Tables of people's answers: `subject, predicate, object, label`, with dates where they matter."""
+
+from dataclasses import replace
+
+import polars as pl
+
+from kgguard.answers import Answer
+from kgguard.config import Config
+from kgguard.errors import InputError
+from kgguard.formats.files import Readable, read_input
+from kgguard.formats.spelling import quoted
+
+_TRUE, _FALSE = ("1", "1.0", "true", "yes", "y"), ("0", "0.0", "false", "no", "n")
+
+
+def read_labels(readable: Readable, config: Config) -> tuple[str, list[Answer]]:
+    """The table's name, and its answers in order. A row with an empty label is no answer."""
+    # The label is read in the place of the one claim column that takes any text.
+    read = read_input(readable, replace(config, columns={"evidence": "label"}), 1)
+    if read.kind != "table":
+        raise InputError(f"{read.name}: answers come in a table, such as a .csv file")
+    label = pl.col("evidence").str.strip_chars().str.to_lowercase()
+    claims = read.claims.with_columns(label).filter(pl.col("evidence") != "")
+    unclear = claims.filter(~pl.col("evidence").is_in(_TRUE + _FALSE))
+    if unclear.height:
+        row, text = unclear["row", "evidence"].row(0)
+        raise InputError(f"{read.name}: the label {quoted(text)} of row {row} is not 1 or 0")
+    answers = claims.select(
+        "subject",
+        "predicate",
+        pl.col("object").str.strip_chars(),
+        pl.col("evidence").is_in(_TRUE),
+        "valid_from",
+        "valid_to",
+        "spelled",
+    )
+    return read.name, list(map(Answer._make, answers.iter_rows()))

@@ -1,0 +1,122 @@
+"""The Python interface to a guarded store."""
+
+from typing import Self, TypedDict
+
+import polars as pl
+
+from kgguard.audits.result import Audit
+from kgguard.formats.files import Readable
+from kgguard.graph import Configurable, FilePath, RuleFiles, load_config
+from kgguard.guard import upkeep, views
+from kgguard.guard.apply import apply
+from kgguard.guard.decide import decide
+from kgguard.guard.erase import erase
+from kgguard.guard.ingest import Ingested, ingest
+from kgguard.guard.keeper import Keeper
+from kgguard.guard.retract import retract
+from kgguard.guard.runs import Outcome
+from kgguard.guard.undo import undo
+from kgguard.ledger.head import read_runs
+from kgguard.ledger.pages import timestamp
+from kgguard.stores.address import Address, open_store
+from kgguard.stores.protocol import Finding
+
+
+class PastRun(TypedDict):
+    run: int
+    command: str
+    at: str
+    note: str  # its input, or the source or run that it took back
+    undone: bool
+
+
+class Guard:
+    """A graph whose contradictions are resolved as they arrive.
+
+    `store` is a `neo4j://` or `bolt://` URL, or the path of an embedded store, which the first
+    write creates. `config` and `rules` are as for `audit`. A new store pins them, and with neither,
+    the store's own apply. Threads may share a guard.
+
+    A run that would remove over 100 statements of a predicate, and over 5% of them, raises
+    `TooManyRemovalsError` unless it is given `yes=True`.
+    """
+
+    def __init__(
+        self, store: Address = "kgguard.db", config: Configurable = None, rules: RuleFiles = ()
+    ) -> None:
+        given = None if config is None and not rules else load_config(config, rules)
+        self.keeper = Keeper(open_store(store), given)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.keeper.store.close()
+
+    def ingest(self, *inputs: Readable, yes: bool = False) -> Ingested:
+        """Decide claims, and write those that stand. An input is as for `audit`."""
+        return ingest(self.keeper, inputs, yes=yes)
+
+    def facts(
+        self, subject: str | None = None, *, at: str | None = None, known_at: str | None = None
+    ) -> pl.DataFrame:
+        """The facts of a subject, or all. With `at`, those not rejected that may hold then. With
+        `known_at`, as they were decided then."""
+        return views.facts(self.keeper, subject, at, known_at)
+
+    def why(
+        self, subject: str, predicate: str | None = None, object: str | None = None
+    ) -> list[views.StoredExplanation]:
+        """Each matching fact's decision, with its rules, rivals, claims, signals and history."""
+        return views.why(self.keeper, subject, predicate, object)
+
+    def decide(self, labels: Readable, *, yes: bool = False) -> Outcome:
+        """Record people's answers: a table of `subject, predicate, object, label`."""
+        return decide(self.keeper, labels, yes=yes)
+
+    def apply(self, audit: Audit | FilePath, *, yes: bool = False) -> Outcome:
+        """Carry out an audit of this store, and pin its rules and model."""
+        found = audit if isinstance(audit, Audit) else Audit.open(audit)
+        return apply(self.keeper, found.plan(), yes=yes)
+
+    def retract(self, source: str, *, yes: bool = False) -> Outcome:
+        """Stop counting a source's claims, now and when it writes again."""
+        return retract(self.keeper, source, yes=yes)
+
+    def undo(self, run: int) -> Outcome:
+        """Take a run back. Slots that other writers have edited since are listed, and left."""
+        return undo(self.keeper, run)
+
+    def erase(self, subject: str) -> Outcome:
+        """Destroy an entity and all that is recorded about it. This cannot be undone."""
+        return erase(self.keeper, subject)
+
+    def runs(self) -> list[PastRun]:
+        """The runs that changed something, the oldest first."""
+        with self.keeper.reading() as (transaction, head):
+            records, undone = read_runs(transaction), set(head.undone)
+        return [
+            PastRun(
+                run=each.number,
+                command=each.kind,
+                at=timestamp(each.at),
+                note=each.note,
+                undone=each.number in undone and each.kind != "undo",
+            )
+            for each in records
+        ]
+
+    def install(self) -> bool:
+        """Create the indexes and the trigger. False if the server can have no trigger."""
+        return upkeep.install(self.keeper)
+
+    def uninstall(self) -> None:
+        """Remove the trigger, the outbox and kgguard's indexes. The graph and the ledger stay."""
+        self.keeper.store.uninstall()
+
+    def doctor(self) -> list[Finding]:
+        """What works, and what is missing, with how to mend it."""
+        return upkeep.examine(self.keeper)

@@ -1,0 +1,151 @@
+"""`ingest`: claims are decided first, and only what stands is written to the graph."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from hashlib import blake2b
+
+import polars as pl
+from msgspec.structs import replace
+
+from kgguard.claims import NODE, REQUIRED
+from kgguard.errors import InputError
+from kgguard.formats.files import Readable, read_input
+from kgguard.formats.input import Input
+from kgguard.guard.keeper import Keeper
+from kgguard.guard.runs import Outcome, Run, batches
+from kgguard.ledger.records import Owner
+from kgguard.ledger.revision import Revision
+from kgguard.ledger.writeback import WriteBack
+from kgguard.outcomes import IGNORED, all_of, claim_outcomes
+from kgguard.statements import LONGEST_NAME, Said, Slot
+
+MUTED = "muted"
+"""The status of a claim whose source is retracted. It counts if the retraction is undone."""
+
+_FATES = pl.Schema({"status": pl.String, "confidence": pl.Float64, "reason": pl.String})
+_Fate = tuple[str, float | None, str]
+_Claims = Mapping[Slot, list[tuple[int, Said]]]
+
+
+@dataclass
+class Ingested(Outcome):
+    """What an ingest did, and how each claim fared."""
+
+    claims: pl.DataFrame = field(default_factory=pl.DataFrame)
+    """A row for each claim, in the order given, with its `status`, `confidence` and `reason`."""
+    notes: tuple[str, ...] = ()
+
+
+def ingest(keeper: Keeper, readables: Sequence[Readable], *, yes: bool) -> Ingested:
+    """All the inputs are read before anything is written, so a bad row costs nothing."""
+    if not readables:
+        raise InputError("give at least one input")
+    config = keeper.config_for_files()
+    inputs = [read_input(each, config, 1) for each in readables]
+    frame = pl.concat([_for_a_store(each) for each in inputs])
+    claims = defaultdict(list)
+    saids = map(Said, *(frame[name].to_list() for name in Said.__struct_fields__))
+    slots = zip(frame["subject"].to_list(), frame["predicate"].to_list(), strict=True)
+    for row, (slot, said) in enumerate(zip(slots, saids, strict=True)):
+        claims[slot].append((row, said))
+    run = Run(keeper, "ingest", ", ".join(each.name for each in inputs), yes)
+    entries: list[list[Owner]] = [[]] * frame.height
+    fates: dict[Owner, _Fate] = {}
+    for batch in batches(claims, lambda slot: len(claims[slot])):
+        own = {slot: claims[slot] for slot in batch}
+        fates |= _fates(run.step(lambda revision: _assert(revision, own, entries)))  # noqa: B023
+    shown = frame.select("row", *REQUIRED, "valid_from", "valid_to", "source")
+    return Ingested(
+        **vars(run.finish()),
+        claims=shown.hstack(_outcomes(entries, fates)),
+        notes=tuple(note for each in inputs for note in each.notes),
+    )
+
+
+def _for_a_store(read: Input) -> pl.DataFrame:
+    """With names that mean the same in any later input, and are short enough to index."""
+    claims = read.claims
+    for name in ("subject", "predicate"):
+        if (lengths := claims[name].str.len_chars() > LONGEST_NAME).any():
+            row = claims["row"].filter(lengths)[0]
+            raise InputError(
+                f"{read.name}: the {name} of claim {row} is over {LONGEST_NAME:,} characters long"
+            )
+    subject, value = claims["subject"], claims["object"].str.strip_chars()
+    if read.kind == "table":
+        return claims.with_columns(subject.str.normalize("NFC"), value)
+    scope = "_:" + blake2b(claims.write_ndjson().encode(), digest_size=6).hexdigest() + "-"
+    scoped = value.str.replace("^_:", scope).zip_with(claims["datatype"].eq_missing(NODE), value)
+    return claims.with_columns(subject.str.replace("^_:", scope), scoped)
+
+
+def _assert(revision: Revision, claims: _Claims, entries: list[list[Owner]]) -> WriteBack:
+    """`entries` is given each row's entries."""
+    revision.meet({predicate for _, predicate in claims})
+    claims = _in_the_stores_names(revision, _split(revision, claims))
+    revision.load(claims)
+    rows = defaultdict(list)
+    for slot, own in claims.items():
+        places = revision.assert_claims(slot, [said for _, said in own])
+        for (row, _), place in zip(own, places, strict=True):
+            rows[row].append((slot, place))
+    for row, owners in rows.items():
+        entries[row] = owners
+    revision.decide(claims)
+    return revision.write_back()
+
+
+def _split(revision: Revision, claims: _Claims) -> _Claims:
+    """With a claim for each member of a list, and none for a placeholder."""
+    split = defaultdict(list)
+    for slot, own in claims.items():
+        reader = revision.readers[slot[1]]
+        for row, said in own:
+            for value in reader.read(said.object, said.spelled, said.datatype):
+                if value.written == said.object:
+                    split[slot].append((row, said))
+                else:
+                    member = replace(said, object=value.written, spelled=value.written)
+                    split[slot].append((row, member))
+    return split
+
+
+def _in_the_stores_names(revision: Revision, claims: _Claims) -> _Claims:
+    literal = revision.links.literal
+    objects = {said.object for s, own in claims.items() if s[1] not in literal for _, said in own}
+    meant = revision.transaction.entities(objects.union(subject for subject, _ in claims))
+    if not meant:
+        return claims
+    renamed = defaultdict(list)
+    for (subject, predicate), own in claims.items():
+        for row, said in own:
+            if predicate not in literal and said.object in meant:
+                said = replace(said, object=meant[said.object], spelled=None, datatype=NODE)
+            renamed[meant.get(subject, subject), predicate].append((row, said))
+    return renamed
+
+
+def _fates(revision: Revision) -> dict[Owner, _Fate]:
+    """Of every claim that was decided, as a later batch may change what an earlier one found."""
+    resolution, owners = revision.decided
+    return {
+        owners[claim]: (status, confidence, resolution.decisions[fact].reason)
+        for claim, status, confidence, fact in claim_outcomes(resolution, revision.config.threshold)
+    }
+
+
+def _outcomes(entries: list[list[Owner]], fates: Mapping[Owner, _Fate]) -> pl.DataFrame:
+    def fate(owners: list[Owner]) -> _Fate:
+        if not owners:
+            return IGNORED, None, "its object is a placeholder"
+        if owners[0] not in fates:
+            return MUTED, None, "its source is retracted"
+        if len(owners) == 1:
+            return fates[owners[0]]
+        members = [fates[owner] for owner in owners]
+        status, confidence = all_of([(status, chance or 0) for status, chance, _ in members])
+        return status, confidence, next(why for each, _, why in members if each == status)
+
+    columns = zip(*map(fate, entries), strict=True)
+    return pl.DataFrame(dict(zip(_FATES, columns, strict=False)), _FATES)

@@ -1,0 +1,1 @@
+"""The ledger: what a store remembers, and how one transaction revises it."""

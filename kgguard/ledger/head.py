@@ -1,0 +1,80 @@
+"""The ledger's items that are not pages: its head, its runs, and what each run touched."""
+
+from msgspec import DecodeError, Struct, json
+
+from kgguard.errors import StoreError
+from kgguard.statements import Slot
+from kgguard.stores.protocol import Transaction
+
+FORMAT = 1
+"""The version of the ledger's layout."""
+
+HEAD, ASIDE = "head", "aside"
+
+
+class Head(Struct):
+    """Every transaction starts by reading this."""
+
+    format: int = FORMAT
+    runs: int = 0  # the last run's number
+    at: int = 0  # the last transaction's time, so that a slow clock cannot go back
+    config: str = ""  # the versions of what is pinned
+    model: str = ""
+    muted: list[str] = []
+    undone: list[int] = []
+    predicates: list[str] = []  # all that it has met
+    former: list[str] = []  # `Layout.former`
+
+
+class RunRecord(Struct, omit_defaults=True):
+    """What a run was. One that only repeated known claims has a number and no record."""
+
+    number: int
+    kind: str  # the command
+    at: int
+    note: str = ""  # its input, source or run
+    pins: tuple[str, str] | None = None  # the config and model that it replaced
+
+
+class Touched(Struct, omit_defaults=True):
+    """What one transaction of a run changed."""
+
+    slots: list[Slot]
+    traces: dict[str, list[str]] = {}
+
+
+def read_head(transaction: Transaction) -> Head:
+    """The head, or that of an empty ledger."""
+    data = transaction.get(HEAD)
+    try:
+        if data and json.decode(data)["format"] > FORMAT:
+            raise StoreError("the store was written by a newer kgguard; upgrade to open it")
+        return json.decode(data, type=Head) if data else Head()
+    except (DecodeError, KeyError, TypeError) as error:
+        raise StoreError("the store's ledger is damaged; restore it from a backup") from error
+
+
+def read_aside(transaction: Transaction) -> list[tuple[str, str, str]]:
+    """The slots that `watch` could not write, each with why."""
+    return json.decode(transaction.get(ASIDE) or b"[]", type=list[tuple[str, str, str]])
+
+
+def run_key(number: int) -> str:
+    return f"run/{number:012d}"
+
+
+def touched_key(number: int, part: object = "") -> str:
+    return f"touched/{number:012d}/{part}"
+
+
+def read_run(transaction: Transaction, number: int) -> RunRecord | None:
+    data = transaction.get(run_key(number))
+    return json.decode(data, type=RunRecord) if data else None
+
+
+def read_runs(transaction: Transaction) -> list[RunRecord]:
+    return [json.decode(data, type=RunRecord) for _, data in transaction.items("run/")]
+
+
+def read_touched(transaction: Transaction, number: int) -> list[Touched]:
+    return [json.decode(data, type=Touched) for _, data in transaction.items(touched_key(number))]

@@ -1,0 +1,203 @@
+"""The edits that make a graph show a page's decisions."""
+
+from collections import defaultdict
+from collections.abc import Container
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from kgguard.config import Config
+from kgguard.ledger.pages import GONE, Held, Page, Record, Step
+from kgguard.ledger.reconcile import Bound
+from kgguard.statements import DISPUTED, Add, Change, Edits, Mark, Remove, Said, Slot
+
+_RANK = {"accepted": 0, "superseded": 1, "disputed": 2}
+
+
+@dataclass(slots=True)
+class Want:
+    """How a statement should stand."""
+
+    held: Held
+    present: bool
+    mark: Mark | None = None
+    said: Said | None = None  # if it should say something else
+
+
+@dataclass
+class WriteBack:
+    """Collects a transaction's edits. `finish` notes on the pages what the store made of them."""
+
+    config: Config
+    muted: Container[str]
+    run: int
+    exact: bool  # the trail keeps a change of confidence too
+    undoing: int = 0  # what this run brought in leaves if it is disputed again
+    edits: Edits = field(default_factory=Edits)
+    _removed: list[tuple[Page, Held, Remove]] = field(default_factory=list)
+    _added: list[tuple[Held, Add]] = field(default_factory=list)
+
+    def carry_out(self, slot: Slot, page: Page, bound: Bound, *, literal: bool) -> None:
+        """Rejected facts leave, accepted ones come in, and a dispute changes only marks.
+
+        A `literal` predicate has one value that is no entity, so a node's property suits it.
+        """
+        leaving = ("rejected", *GONE, "superseded" if self.config.keep == "current" else "")
+        standing = [fact for fact in page.facts if fact.now.status not in leaving]
+        wants, shown = self._wants(page, standing) if page.statements else ([], set[str]())
+        missing = [
+            fact
+            for fact in standing
+            if fact.entries and fact.now.status != "disputed" and fact.id not in shown
+        ]
+        if any(want.held.form != "edge" for want in wants):
+            literal = True
+            _fit_properties(wants, {fact.id for fact in missing})
+        elif any(not want.held.own for want in wants):
+            literal = False  # this graph says it with edges
+        for want in wants:
+            self.bring_about(slot, page, want, bound)
+        for fact in missing:
+            said, mark = _showing(page, fact)
+            plain = not (said.valid_from or said.valid_to or said.language or mark.end)
+            held = Held("", said, fact.entries[:1], mark, self.run)
+            page.statements.append(held)
+            self._add(held, Add(slot, said, mark, "property" if literal and plain else "edge"))
+
+    def _wants(self, page: Page, standing: list[Record]) -> tuple[list[Want], set[str]]:
+        by_id = {fact.id: fact for fact in standing}
+        supported = defaultdict(list)
+        for fact in standing:
+            for place in fact.entries + fact.vaguer:
+                supported[place].append(fact)
+        voting = {p for f in page.facts if f.now.status not in GONE for p in f.entries + f.vaguer}
+        wants, shown = [], set[str]()
+        # Statements in the graph go first, and others' before kgguard's: they need no edit to show.
+        for held in sorted(page.statements, key=lambda held: (held.state, bool(held.own))):
+            if held.state == "gone":
+                continue
+            facts = list({f.id: f for p in held.entries for f in supported.get(p, ())}.values())
+            if held.form != "edge":  # with no room for an end, it would read as current
+                facts = [fact for fact in facts if fact.now.status != "superseded"]
+            if held.own:
+                want = _own(page, held, facts, by_id, shown)
+                if self.undoing and want.mark and want.mark.status == "disputed":
+                    want.present = not _brought_in(held, self.undoing)
+            elif facts:
+                want = Want(held, True, _mark(facts, held.said))
+                shown.update(f.id for f in facts if not set(held.entries).isdisjoint(f.entries))
+            else:  # a placeholder supports no fact, and stays
+                entries = [page.entries[place] for place in held.entries]
+                alive = any(not e.withdrawn and e.said.source not in self.muted for e in entries)
+                want = Want(held, alive and voting.isdisjoint(held.entries))
+            wants.append(want)
+        return wants, shown
+
+    def bring_about(self, slot: Slot, page: Page, want: Want, bound: Bound) -> None:
+        """Add the edit, if any, after which a statement stands as wanted."""
+        held, present, said = want.held, want.held.state == "in", want.said or want.held.said
+        if present and want.present:
+            statement = bound[id(held)]
+            said_there = said if held.form == "edge" else statement.said
+            if (want.mark, said_there) == (statement.mark, statement.said):
+                held.mark = want.mark
+                return
+            self.edits.changes.append(Change(slot, statement, said_there, want.mark))
+        elif present:
+            copies = [h.kept for h in page.statements if h.kept and h.said == held.said]
+            removal = Remove(slot, bound[id(held)], copies)
+            self.edits.removals.append(removal)
+            self._removed.append((page, held, removal))
+        elif want.present:
+            self._add(held, Add(slot, said, want.mark, held.form, held.kept))
+        else:
+            return
+        if present != want.present or self.exact or _gist(held.mark) != _gist(want.mark):
+            held.trail += (Step(self.run, not present, held.mark),)
+        if want.present:
+            held.said, held.mark = said, want.mark
+
+    def _add(self, held: Held, addition: Add) -> None:
+        self.edits.additions.append(addition)
+        self._added.append((held, addition))
+
+    def finish(self) -> None:
+        """Call once the store has made the edits."""
+        for page, held, removal in self._removed:
+            if removal.kept in removal.copies:  # a repeat, which replaces its earlier self
+                twin = next(each for each in page.statements if each.kept == removal.kept)
+                page.statements = [each for each in page.statements if each is not twin]
+            held.state, held.kept = "out", removal.kept
+        for held, addition in self._added:
+            held.state, held.kept = "in", ""
+            held.handle, held.form = addition.handle, addition.form
+            if held.form != "edge" and not addition.kept:
+                held.said, held.mark = Said(held.said.object), None
+
+
+def _brought_in(held: Held, run: int) -> bool:
+    return held.own == run or next((step.out for step in held.trail if step.run == run), False)
+
+
+def _gist(mark: Mark | None) -> object:
+    return mark and (mark.status, mark.fact, mark.start, mark.end)
+
+
+def _mark(facts: list[Record], said: Said) -> Mark:
+    fact = min(facts, key=lambda fact: (_RANK[fact.now.status], -fact.now.confidence, fact.id))
+    now, start, end = fact.now, None, None
+    if len(facts) == 1 and now.status != "disputed":  # one that supports several takes no dates
+        stated_from, stated_to = fact.stated or (now.valid_from, now.valid_to)
+        start = now.valid_from if now.valid_from != stated_from else None
+        end = now.valid_to if now.valid_to != stated_to or not said.valid_to else None
+    return Mark(now.status, now.confidence, fact.id, start, end)
+
+
+def _showing(page: Page, fact: Record) -> tuple[Said, Mark]:
+    """The statement that kgguard writes for a fact: its first claim, with the fact's dates."""
+    said, now = page.entries[fact.entries[0]].said, fact.now
+    start, end = fact.stated or (now.valid_from, now.valid_to)
+    if said.spelled or said.valid_from != start or said.valid_to != end:
+        value = said.spelled or said.object
+        said = replace(said, object=value, spelled=None, valid_from=start, valid_to=end)
+    mark = _mark([fact], said) if fact.stated else Mark(now.status, now.confidence, fact.id)
+    return said, mark
+
+
+def _own(
+    page: Page, held: Held, facts: list[Record], standing: dict[str, Record], shown: set[str]
+) -> Want:
+    """kgguard's own statement follows its fact, and gives way to one with another spelling."""
+    if not facts and held.mark and held.mark.fact in standing and held.form == "edge":
+        facts = [standing[held.mark.fact]]
+    elif not facts and held.form != "edge":
+        facts = [f for f in standing.values() if f.object == held.said.object and not f.stated]
+    if held.state == "out":
+        facts = [fact for fact in facts if fact.id not in shown]
+    settled = [fact for fact in facts if fact.now.status != "disputed" and fact.entries]
+    if facts and not settled and not page.entries[held.entries[0]].withdrawn:
+        shown.update(fact.id for fact in facts)
+        return Want(held, True, _mark(facts, held.said))
+    for fact in settled or [fact for fact in facts if fact.entries]:
+        said, mark = _showing(page, fact)
+        if said.object == held.said.object or held.entries[0] not in fact.vaguer:
+            shown.add(fact.id)
+            held.entries = fact.entries[:1]
+            said = replace(said, object=held.said.object) if held.form == "edge" else held.said
+            return Want(held, True, mark, said)
+    return Want(held, False)
+
+
+def _fit_properties(wants: list[Want], missing: Container[str]) -> None:
+    """A property holds one value or one list, and one mark for all of it."""
+    properties = [want for want in wants if want.held.form != "edge" and want.present]
+    for want in properties:  # a vaguer value makes room for the precise one
+        if want.held.form == "property" and want.mark and want.mark.fact in missing:
+            want.present = False
+    properties = [want for want in properties if want.present]
+    properties.sort(key=lambda want: (want.held.state, -want.mark.confidence if want.mark else 0))
+    for want in properties[1:]:
+        want.present = want.held.form == properties[0].held.form == "member"
+    disputed = any(w.present and w.mark and w.mark.status == "disputed" for w in properties)
+    for want in properties:
+        want.mark = DISPUTED if disputed else None

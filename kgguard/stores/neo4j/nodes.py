@@ -1,0 +1,186 @@
+"""The names of nodes. Identity is the node, so two that share a key or a name get one each."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any
+
+from kgguard.cypher import query
+from kgguard.errors import InputError
+from kgguard.formats.spelling import quoted
+from kgguard.statements import LONGEST_NAME
+from kgguard.stores.neo4j.connection import Ask
+from kgguard.stores.neo4j.lookups import Lookups, is_ledger
+from kgguard.stores.protocol import Layout, Naming, OvertakenError
+
+ID = "kgguard_id"
+
+Node = Sequence[Any]
+"""As queries return it: the element id, the values of `keys_of`, and the labels."""
+
+_INTEGER = re.compile("0|-?[1-9][0-9]{0,17}")
+
+
+def keys_of(layout: Layout) -> tuple[str, ...]:
+    """A node is named by the first of these that it has."""
+    return ID, *layout.config.keys, layout.config.label
+
+
+def _text(value: object) -> str | None:
+    if type(value) is str:
+        return value if 0 < len(value) <= LONGEST_NAME else None
+    return str(value) if type(value) is int else None
+
+
+def _naming(node: Node) -> tuple[int, str]:
+    """Which key names the node, and how. It is -1 for a node with none."""
+    for place, value in enumerate(node[1]):
+        if value is not None and (text := _text(value)):
+            return place, text
+    return -1, ""
+
+
+class Nodes:
+    """The nodes that one transaction or snapshot has met."""
+
+    def __init__(self, ask: Ask, layout: Layout, lookups: Lookups) -> None:
+        self._ask, self._layout, self._lookups = ask, layout, lookups
+        self.keys = keys_of(layout)
+        self.ids: dict[str, str] = {}  # by name
+        self.names: dict[str, str] = {}  # by element id
+        self.numbered: set[str] = set()  # the ids of those whose name is an integer key
+        self.unwritten: dict[str, str] = {}  # names that will last only once they are on the node
+        self.made: list[str] = []
+        self._rows: dict[str, Node] = {}
+        self._having: dict[str, Sequence[Node]] = {}  # for each text searched, by any key
+
+    def find(self, names: Iterable[str]) -> None:
+        """Look up names. Those of a node are then in `ids`."""
+        names = [name for name in set(names) if name not in self.ids]
+        hints = self._layout.naming.nodes
+        if hinted := [hints[name] for name in names if name in hints and name not in self._having]:
+            self.meet(self.fetch(hinted))
+        searched = self._search(names)
+        self._name([n for name in searched for n in self._having[name] if _naming(n)[1] == name])
+
+    def fetch(self, ids: Collection[str]) -> list[Node]:
+        """Those of the user's nodes that still exist."""
+        rows = self._ask(query("graph/nodes_by_id"), ids=list(ids), keys=self.keys) if ids else []
+        return [node for node in rows if not is_ledger(node[2])]
+
+    def meet(self, nodes: Iterable[Node], *, all_there_are: bool = False) -> None:
+        """Name nodes that a query has found."""
+        new = [node for node in nodes if node[0] not in self.names]
+        if new and not all_there_are:
+            for labels, place in {
+                (tuple(node[2]), place)
+                for node in new
+                for place, value in enumerate(node[1])
+                if value is not None
+            }:
+                self._lookups.cover(labels, self.keys[place])
+            self.find(filter(None, (_naming(node)[1] for node in new)))
+        self._name(new)
+
+    def adopt(self, nodes: list[Node]) -> None:
+        """Name nodes by a `kgguard_id` that they have lost, and see that it is written again."""
+        self._name(nodes)
+        self.unwritten.update((self.names[node[0]], node[0]) for node in nodes)
+
+    def _search(self, texts: Iterable[str]) -> list[str]:
+        texts = [text for text in texts if text not in self._having]
+        self._having.update(dict.fromkeys(texts, ()))
+        if not (texts and self._lookups.pairs):
+            return texts
+        values = texts + list(map(int, filter(_INTEGER.fullmatch, texts)))
+        found = self._ask(self._lookups.search(), values=values, keys=self.keys)
+        parts = [found] if len(self._lookups.pairs) == 1 else [part for (part,) in found]
+        wanted = set(texts)
+        for node in {node[0]: node for part in parts for node in part}.values():
+            if not is_ledger(node[2]):
+                for text in wanted.intersection(map(_text, node[1])):
+                    self._having[text] = (*self._having[text], node)
+        return texts
+
+    def _name(self, nodes: Iterable[Node]) -> None:
+        namesakes: defaultdict[str, dict[str, Node]] = defaultdict(dict)
+        for node in nodes:
+            if node[0] not in self.names:
+                namesakes[_naming(node)[1]][node[0]] = node
+        twins = [
+            [i, base] for base, each in namesakes.items() if base and len(each) > 1 for i in each
+        ]
+        known = set(self._ask(query("graph/known_nodes"), rows=twins)) if twins else set()
+
+        def seniority(node: Node) -> tuple[bool, bool, int, str]:
+            return node[1][0] is None, node[0] not in known, len(node[0]), node[0]
+
+        for base, group in namesakes.items():
+            for node in sorted(group.values(), key=seniority) if len(group) > 1 else group.values():
+                self._assign(node, base, alone=len(group) == 1)
+
+    def _assign(self, node: Node, base: str, *, alone: bool) -> None:
+        name, (place, _) = base, _naming(node)
+        if not base or base in self.ids:
+            salt = self._layout.naming.salt
+            name = f"{base[: LONGEST_NAME - 40]}#{node[0].rpartition(':')[2]}.{salt}"
+        self.ids[name], self.names[node[0]], self._rows[node[0]] = node[0], name, node
+        if name != base or (place > 0 and (not alone or place == len(self.keys) - 1)):
+            self.unwritten[name] = node[0]
+        if any(type(value) is int and str(value) == name for value in node[1]):
+            self.numbered.add(node[0])
+
+    def known_as(self, text: str) -> list[Node]:
+        """The nodes that have the text as a key or as their label."""
+        self._search([text])
+        self.meet(self._having[text])
+        return list(self._having[text])
+
+    def meant_by(self, texts: Collection[str]) -> dict[str, str]:
+        """`Transaction.entities`. A key outranks a label."""
+        self.find(texts)
+        self._search(texts)
+        found = {text: nodes for text in texts if (nodes := self._having[text])}
+        self.meet(node for nodes in found.values() for node in nodes)
+        meant = {}
+        for text, nodes in found.items():
+            if len(nodes) > 1:
+                nodes = [node for node in nodes if text in map(_text, node[1][1:-1])] or nodes
+            if len(nodes) > 1:
+                raise InputError(
+                    f"{len(nodes)} nodes are called {quoted(text)}; give each its own "
+                    f"{self.keys[1]}, and use that in the claim"
+                )
+            if (name := self.names[nodes[0][0]]) != text:
+                meant[text] = name
+        return meant
+
+    def make(self, names: Collection[str]) -> None:
+        """Create those of the entities that the graph lacks."""
+        self.find(names)
+        if missing := [name for name in names if name not in self.ids]:
+            if len(longest := max(missing, key=len)) > LONGEST_NAME:
+                raise InputError(
+                    f"{quoted(longest)} is over {LONGEST_NAME:,} characters, too long to name a "
+                    'node; for a property, give its predicate type = "text" and values = "one"'
+                )
+            self._lookups.cover(["Entity"], self.keys[1])
+            made = dict(self._ask(query("graph/create_nodes", key=self.keys[1]), names=missing))
+            self.ids |= made
+            self.names.update(zip(made.values(), made, strict=True))
+            self.made += missing
+
+    def naming(self) -> Naming:
+        """With the names that no key would find."""
+        given = {n: node for n, node in self.unwritten.items() if n != _naming(self._rows[node])[1]}
+        return Naming(self._layout.naming.salt, given)
+
+    def write_names(self) -> list[str]:
+        """Put the unwritten names on their nodes, and return them."""
+        rows = [[node, name] for name, node in self.unwritten.items()]
+        if rows and self._ask(query("graph/name_nodes"), rows=rows) != len(rows):
+            raise OvertakenError("a node was deleted")
+        for node, _ in rows:
+            self._lookups.cover(self._rows[node][2] if node in self._rows else ["Entity"], ID)
+        self.unwritten = {}
+        return [name for _, name in rows]

@@ -1,0 +1,145 @@
+"""What kgguard installs in Neo4j: indexes and the trigger."""
+
+import time
+from collections.abc import Iterable
+from hashlib import blake2b
+
+from kgguard.cypher import query
+from kgguard.errors import StoreError, UnreachableError
+from kgguard.stores.neo4j.connection import Connection
+from kgguard.stores.protocol import Finding
+
+Pair = tuple[str, str]
+"""A label and a property."""
+
+_OLDEST = (5, 26)
+_ITEMS = ("KgguardItem", "key")
+_LEDGER = (
+    _ITEMS,
+    ("KgguardSlot", "subject"),
+    ("KgguardTag", "tag"),
+    ("KgguardTag", "entry"),
+    ("KgguardKept", "kgguard_kept"),
+    ("KgguardEvent", "at"),
+)
+_REFRESH = 150  # seconds; APOC reads its triggers again every 60 by default
+_NO_APOC = (
+    "add APOC Core to the server's plugins, set apoc.trigger.enabled=true in apoc.conf, restart, "
+    "and run kgguard install; until then kgguard watch finds changes by scanning"
+)
+
+
+class Plugin:
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self._indexed: set[Pair] = set()
+        self._server: tuple[str, str] | None = None
+
+    def server(self) -> tuple[str, str]:
+        """Its version and the database's name. A version too old to be used is an error."""
+        if not self._server:
+            [(version, database)] = self._connection.stream(query("plugin/server"))
+            if tuple(map(int, version.partition("-")[0].split(".")[:2])) < _OLDEST:
+                raise StoreError(
+                    f"Neo4j at {self._connection.name} is {version}; kgguard needs 5.26 or later"
+                )
+            self._server = version, database
+        return self._server
+
+    def _indexes(self) -> dict[Pair, tuple[str, str]]:
+        rows = self._connection.stream(query("plugin/indexes"))
+        return {(label, key): (name, state) for name, label, key, state in rows}
+
+    def index(self, pairs: Iterable[Pair] = ()) -> None:
+        """Create the ledger's indexes and these. No transaction of this thread may be open."""
+        wanted = {*_LEDGER, *(pair for pair in pairs if pair[0])}
+        if wanted <= self._indexed:
+            return
+        missing = sorted(wanted - self._indexes().keys())
+        for label, key in missing:
+            name = "kgguard_" + blake2b(f"{label}\0{key}".encode(), digest_size=6).hexdigest()
+            index = query("plugin/create_index", name=name, Label=label, key=key)
+            text = query("plugin/create_constraint") if (label, key) == _ITEMS else index
+            try:
+                self._connection.command(text)
+            except StoreError:
+                if (label, key) not in self._indexes():  # else another worker was first
+                    raise
+        for pair, (name, state) in self._indexes().items() if missing else ():
+            if pair in missing and state == "POPULATING":
+                self._connection.command(query("plugin/await_index"), name=name)
+        self._indexed |= wanted
+
+    def _trigger(self) -> list[list[object]] | None:
+        """The active trigger's statement and keys, if any. None if the server has no triggers."""
+        try:
+            [(found,)] = self._connection.stream(query("plugin/active_trigger"))
+        except UnreachableError:
+            raise
+        except StoreError:
+            return None
+        return list(found)
+
+    def listening(self) -> bool:
+        self.server()
+        return bool(self._trigger())
+
+    def install_trigger(self, keys: tuple[str, ...]) -> None:
+        """Returns once writes are noted. Without APOC it does nothing."""
+        statement, (_, database) = query("plugin/trigger"), self.server()
+        if self._trigger() not in (None, wanted := [[statement, list(keys)]]):
+            install = query("plugin/install_trigger")
+            self._connection.command(
+                install, on="system", database=database, statement=statement, keys=keys
+            )
+            self._wait_for(wanted)
+
+    def uninstall(self) -> None:
+        _, database = self.server()
+        if self._trigger() is not None:
+            self._connection.command(query("plugin/drop_trigger"), on="system", database=database)
+            self._wait_for([])
+        self._connection.command(query("plugin/empty_outbox"))
+        self._connection.command(query("plugin/drop_constraint"))
+        for name, _ in self._indexes().values():
+            if name.startswith("kgguard_"):
+                self._connection.command(query("plugin/drop_index", name=name))
+        self._indexed = set()
+
+    def _wait_for(self, trigger: object) -> None:
+        deadline = time.monotonic() + _REFRESH
+        while self._trigger() != trigger:
+            if time.monotonic() > deadline:
+                raise StoreError(
+                    f"APOC has not taken up the change after {_REFRESH} s; "
+                    "see apoc.trigger.refresh, and run this command again later"
+                )
+            time.sleep(0.1)
+
+    def examine(self, keys: tuple[str, ...], pairs: set[Pair]) -> list[Finding]:
+        version, database = self.server()
+        indexes, install = self._indexes(), "run kgguard install"
+        found = [Finding(True, f"Neo4j {version} answers, with the database {database}")]
+        for label, key in (*_LEDGER, *sorted(pairs)):
+            name, state = indexes.get((label, key), ("", "missing"))
+            if not label:
+                slow = f"nodes with no label are found by {key} only by reading every node"
+                found.append(Finding(False, slow, "give them a label"))
+            elif state != "ONLINE":
+                remedy = {"missing": install, "POPULATING": "wait"}.get(
+                    state, f"run DROP INDEX {name}, see the server's log, and {install}"
+                )
+                found.append(
+                    Finding(False, f"the index on {label}.{key} is {state.lower()}", remedy)
+                )
+        if len(found) == 1:
+            found.append(Finding(True, "the indexes are online"))
+        trigger = self._trigger()
+        if trigger is None:
+            found.append(Finding(False, "the server has no APOC triggers", _NO_APOC))
+        elif trigger == [[query("plugin/trigger"), list(keys)]]:
+            found.append(Finding(True, "the trigger notes what others write"))
+        else:
+            state = "out of date" if trigger else "missing"
+            found.append(Finding(False, f"the trigger is {state}", install))
+        return found

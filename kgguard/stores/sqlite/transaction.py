@@ -1,0 +1,195 @@
+"""A transaction on the embedded store. The methods are those of `protocol.Transaction`."""
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+from msgspec import msgpack
+
+from kgguard.config import Config
+from kgguard.ledger.pages import Page
+from kgguard.statements import Add, Edits, Remove, Slot, Statement
+from kgguard.stores.cells import CellReader, Cells, text_of
+from kgguard.stores.protocol import Layout, Naming, News, Saved
+
+_CELLS = ", ".join(Cells._fields)
+ROWS = f"SELECT subject, predicate, id, object, {_CELLS} FROM graph"
+_INSERT = f"INSERT INTO graph (id, subject, predicate, object, {_CELLS}) VALUES (?{', ?' * 18})"
+_UPDATE = f"UPDATE graph SET ({_CELLS}) = (?{', ?' * 14}) WHERE id = ?"
+_SLOT = "subject = ? AND predicate = ?"
+_AFTER_ALL = "\U0010ffff"
+
+
+def read_rows(rows: Iterable[Sequence[Any]], reader: CellReader) -> dict[Slot, list[Statement]]:
+    """The statements in rows of `ROWS`."""
+    found = defaultdict(list)
+    for row in rows:
+        cells = Cells._make(row[4:])
+        statement = reader.statement(str(row[2]), text_of(row[3]), cells, cells)
+        found[text_of(row[0]), text_of(row[1])].append(statement)
+    return dict(found)
+
+
+def cell_reader(config: Config) -> CellReader:
+    return CellReader(config, lambda text, _: text)
+
+
+class SqliteTransaction:
+    layout: Layout
+
+    def __init__(self, connection: sqlite3.Connection, *, write: bool) -> None:
+        self._run, self._run_many, self._write = connection.execute, connection.executemany, write
+        self.erased = False
+
+    @cached_property
+    def _reader(self) -> CellReader:
+        return cell_reader(self.layout.config)
+
+    def _each(self, query: str, rows: Iterable[Sequence[Any]]) -> list[Any]:
+        run = self._run
+        return [found for row in rows for found in run(query, row)]
+
+    def get(self, key: str) -> bytes | None:
+        found = self._run("SELECT data FROM kgguard_items WHERE key = ?", (key,)).fetchone()
+        return found[0] if found else None
+
+    def items(self, prefix: str) -> list[tuple[str, bytes]]:
+        query = "SELECT key, data FROM kgguard_items WHERE key BETWEEN ? AND ? ORDER BY key"
+        return self._run(query, (prefix, prefix + _AFTER_ALL)).fetchall()
+
+    def put(self, items: Mapping[str, bytes]) -> None:
+        self._run_many("REPLACE INTO kgguard_items VALUES (?, ?)", items.items())
+
+    def pages(self, slots: Collection[Slot]) -> dict[Slot, bytes]:
+        rows = self._each(f"SELECT * FROM kgguard_pages WHERE {_SLOT}", slots)
+        return {(subject, predicate): page for subject, predicate, page in rows}
+
+    def subject_pages(self, subjects: Collection[str]) -> dict[Slot, bytes]:
+        rows = self._each("SELECT * FROM kgguard_pages WHERE subject = ?", zip(subjects))
+        return {(subject, predicate): page for subject, predicate, page in rows}
+
+    def save(self, pages: Sequence[Saved]) -> None:
+        rows = sorted((*each.slot, each.data) for each in pages)
+        self._run_many("REPLACE INTO kgguard_pages VALUES (?, ?, ?)", rows)
+        lost = [(tag, *each.slot) for each in pages for tag in each.untagged]
+        self._run_many(f"DELETE FROM kgguard_tags WHERE tag = ? AND {_SLOT}", lost)
+        gained = [(tag, *each.slot) for each in pages for tag in each.tagged]
+        self._run_many("REPLACE INTO kgguard_tags VALUES (?, ?, ?)", gained)
+
+    def tagged(self, tags: Collection[str]) -> set[Slot]:
+        query = "SELECT subject, predicate FROM kgguard_tags WHERE tag = ?"
+        return set(self._each(query, zip(tags)))
+
+    def slots_of(self, subjects: Collection[str]) -> set[Slot]:
+        query = """SELECT subject, predicate FROM graph WHERE subject = ?1
+            UNION SELECT subject, predicate FROM kgguard_pages WHERE subject = ?1"""
+        return set(self._each(query, zip(subjects)))
+
+    def slots_at(self, places: Sequence[str]) -> set[Slot]:
+        return self.slots_of(places)
+
+    def entities(self, names: Collection[str]) -> dict[str, str]:
+        return {}
+
+    def labelled(self, label: str) -> list[str]:
+        return []
+
+    def absent(self, entities: Collection[str]) -> set[str]:
+        return set()
+
+    def statements(self, slots: Collection[Slot]) -> dict[Slot, list[Statement]]:
+        return read_rows(self._each(f"{ROWS} WHERE {_SLOT}", slots), self._reader)
+
+    def pointing_at(self, values: Collection[tuple[str, str]]) -> set[Slot]:
+        query = """SELECT graph.subject, graph.predicate, object
+            FROM kgguard_outbox CROSS JOIN graph ON graph.id = row"""
+        return {(s, p) for s, p, value in self._run(query) if (p, text_of(value).strip()) in values}
+
+    def count(self, predicate: str) -> int:
+        query = "SELECT count(*) FROM graph WHERE predicate = ?"
+        return int(self._run(query, (predicate,)).fetchone()[0])
+
+    def edit(self, edits: Edits) -> None:
+        self._run("INSERT INTO kgguard_writing VALUES (1)")
+        for removal in edits.removals:
+            self._remove(removal)
+        rewritten = self._reader.rewritten
+        self._run_many(
+            _UPDATE,
+            [
+                (*rewritten(each.statement.place, each.said, each.mark), each.statement.handle)
+                for each in edits.changes
+            ],
+        )
+        for addition in edits.additions:
+            if addition.kept:
+                self._restore(addition)
+        self._insert([addition for addition in edits.additions if not addition.kept])
+        self._run("DELETE FROM kgguard_writing")
+
+    def _remove(self, removal: Remove) -> None:
+        cursor = self._run(
+            "DELETE FROM graph WHERE id = ? RETURNING *", (removal.statement.handle,)
+        )
+        [values] = cursor.fetchall()
+        row = dict(zip((column[0] for column in cursor.description), values, strict=True))
+        for name in removal.copies:
+            if self._kept(name) | {"id": row["id"]} == row:
+                removal.kept = name
+                return
+        cursor = self._run("INSERT INTO kgguard_kept (row) VALUES (?)", (msgpack.encode(row),))
+        removal.kept = str(cursor.lastrowid)
+
+    def _kept(self, name: str) -> dict[str, Any]:
+        [(data,)] = self._run("SELECT row FROM kgguard_kept WHERE id = ?", (name,))
+        return msgpack.decode(data, type=dict[str, Any])
+
+    def _restore(self, addition: Add) -> None:
+        """With the columns that the user added, and with its old id if that is free."""
+        row = self._kept(addition.kept)
+        cells = Cells._make(row[name] for name in Cells._fields)
+        row |= self._reader.rewritten(cells, addition.said, addition.mark)._asdict()
+        if self._run("SELECT 1 FROM graph WHERE id = ?", (row["id"],)).fetchone():
+            row["id"] = None
+        names = [n for (n,) in self._run("SELECT name FROM pragma_table_info('graph')") if n in row]
+        columns = ", ".join('"{}"'.format(name.replace('"', '""')) for name in names)
+        query = f"INSERT INTO graph ({columns}) VALUES ({', '.join('?' * len(names))})"
+        addition.handle = str(self._run(query, [row[name] for name in names]).lastrowid)
+        self._run("DELETE FROM kgguard_kept WHERE id = ?", (addition.kept,))
+
+    def _insert(self, additions: list[Add]) -> None:
+        [(last,)] = self._run("SELECT coalesce(max(id), 0) FROM graph")
+        rows, written = [], self._reader.written
+        for number, each in enumerate(additions, last + 1):
+            each.handle, each.form = str(number), "edge"
+            rows.append((number, *each.slot, each.said.object, *written(each.said, each.mark)))
+        self._run_many(_INSERT, rows)
+
+    def news(self, most: int) -> News:
+        query = "SELECT id, subject, predicate, row, at FROM kgguard_outbox ORDER BY id LIMIT ?"
+        events = self._run(query, (most,)).fetchall()
+        if events and self._write:
+            self._run("DELETE FROM kgguard_outbox WHERE id <= ?", (events[-1][0],))
+        slots = {(text_of(event[1]), text_of(event[2])) for event in events}
+        return News(len(events), slots, {str(event[3]): event[4] for event in events})
+
+    def naming(self) -> Naming:
+        return Naming()
+
+    def traces(self) -> dict[str, list[str]]:
+        return {}
+
+    def remove_traces(self, traces: Mapping[str, list[str]]) -> None:
+        """A table has no entities apart from its rows."""
+
+    def erase(self, entity: str, slots: Mapping[Slot, Page], kept: Collection[str]) -> bool:
+        rows = self._run("DELETE FROM graph WHERE subject = ?1 OR object = ?1", (entity,))
+        self._run("DELETE FROM kgguard_outbox WHERE subject = ?", (entity,))
+        self._run_many(f"DELETE FROM kgguard_pages WHERE {_SLOT}", slots)
+        tags = [(tag, *slot) for slot, page in slots.items() for tag in page.tags]
+        self._run_many(f"DELETE FROM kgguard_tags WHERE tag = ? AND {_SLOT}", tags)
+        self._run_many("DELETE FROM kgguard_kept WHERE id = ?", zip(kept))
+        self.erased = True
+        return rows.rowcount > 0

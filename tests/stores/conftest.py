@@ -1,0 +1,38 @@
+import os
+
+import pytest
+
+from kgguard import Guard
+from tests.stores.writers import Neo4jWriter, SqliteWriter
+
+
+@pytest.fixture(scope="session")
+def _neo4j_server():
+    url = os.environ.get("KGGUARD_TEST_NEO4J")
+    if not url:
+        pytest.fail("KGGUARD_TEST_NEO4J is not set; run make test, or source .services/env")
+    writer = Neo4jWriter(url)
+    yield writer
+    writer.driver.close()
+
+
+@pytest.fixture
+def neo4j(_neo4j_server):
+    """A writer to the shared server, emptied, with the indexes and any trigger installed."""
+    _neo4j_server.reset()
+    with Guard(_neo4j_server.address) as guard:
+        guard.install()
+    return _neo4j_server
+
+
+@pytest.fixture
+def sqlite(tmp_path):
+    writer = SqliteWriter(tmp_path / "kgguard.db")
+    writer.reset()
+    return writer
+
+
+@pytest.fixture(params=["sqlite", "neo4j"])
+def writer(request):
+    """Another client of each store in turn. `writer.address` is the store."""
+    return request.getfixturevalue(request.param)
