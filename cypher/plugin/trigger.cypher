@@ -20,7 +20,7 @@ CALL () {
 }
 WITH collect(node) AS nodes, collect(predicate) AS predicates, collect(edge) AS edges,
   collect(old) AS olds
-WITH *, datetime.realtime() AS now
+WITH *, datetime.realtime() AS now WHERE size(nodes) > 0
 UNWIND range(0, size(nodes) - 1, 2000) AS first
 CREATE (:KgguardEvent {
   at: now.epochSeconds * 1000000 + now.microsecond,
