@@ -45,6 +45,7 @@ class PropertyEditor:
         leaving = {removal.statement.place for removal in edits.removals}
         example = values[0] if values else None
         values = [value for place, value in enumerate(values) if place not in leaving]
+        emptied = not values
         back = [(self._kept[each.kept], each) for each in edits.additions if each.kept]
         for kept, addition in sorted(back, key=lambda each: each[0]["place"]):
             listed = listed or (addition.form == "member" and not values)
@@ -58,7 +59,7 @@ class PropertyEditor:
         if key in self._nodes.keys and (edits.removals or edits.additions):
             self._nodes.unwritten[slot[0]] = node  # its key will not name it any more
         marks = [each.mark for each in edits.changes] + [each.mark for _, each in back]
-        if marks or not values:
+        if marks or emptied:
             flags = new.get(_FLAG, read.get(_FLAG))
             others = {each for each in flags if each != key} if isinstance(flags, list) else set()
             new[_FLAG] = sorted(others | {key} if DISPUTED in marks else others) or None
