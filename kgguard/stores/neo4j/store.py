@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from kgguard.cypher import query
 from kgguard.statements import Slot
 from kgguard.stores.neo4j.connection import Connection
+from kgguard.stores.neo4j.detection import read_suspects
 from kgguard.stores.neo4j.lookups import Lookups
 from kgguard.stores.neo4j.nodes import Nodes, keys_of
 from kgguard.stores.neo4j.plugin import Pair, Plugin
@@ -50,7 +51,10 @@ class Neo4jStore:
         return Snapshot(statements, nodes.naming(), entities=nodes.ids.keys())
 
     def suspects(self, layout: Layout) -> Snapshot:
-        return self.snapshot(layout)
+        self._plugin.server()
+        with self._connection.transaction(write=False) as ask:
+            found = read_suspects(ask, layout)
+        return found or self.snapshot(layout)
 
     def all_pages(self) -> Iterator[tuple[Slot, bytes]]:
         for subject, predicate, page in self._connection.stream(query("ledger/all_pages")):
