@@ -58,14 +58,21 @@ def read_inputs(
 
 def _shown(store: Store, layout: Layout, *, alone: bool) -> Input:
     snapshot = store.suspects(layout) if alone else store.snapshot(layout)
-    claims = _frame(
-        (slot, said)
+    shown = [
+        (slot, said, statement)
         for slot, statements in snapshot.statements.items()
         for statement in statements
         for said in _as_shown(statement, _latest_wins(layout.config, slot))
-    )
-    read = Input(store.name, "store", claims, SLOTS.to_frame(), {})
+    ]
+    claims = _frame((slot, said) for slot, said, _ in shown)
+    settled = {row for row, (_, _, each) in enumerate(shown, 1) if _is_settled(each)}
+    read = Input(store.name, "store", claims, SLOTS.to_frame(), {}, settled=settled)
     return replace(read, predicates=snapshot.predicates, unread=snapshot.unread)
+
+
+def _is_settled(statement: Statement) -> bool:
+    """A property has no mark but that of a dispute."""
+    return statement.mark.status != "disputed" if statement.mark else statement.form != "edge"
 
 
 def _as_shown(statement: Statement, latest_wins: bool) -> Iterator[Said]:

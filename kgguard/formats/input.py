@@ -25,6 +25,7 @@ class Input:
     answers: Sequence[Answer] = ()  # those that a store has recorded
     predicates: Collection[str] = ()  # these two for a store that gave only its suspect claims
     unread: int = 0
+    settled: Collection[int] = ()  # the rows that a store shows as decided, and not in dispute
 
 
 EDITS = pl.Schema(

@@ -232,7 +232,7 @@ def test_check_and_audit_write_nothing_and_need_nothing_installed(graph):
     assert everything() == before
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", [0, 1, 51, 60])
 def test_after_apply_only_disputes_remain(seed, graph, monkeypatch):
     write_at_random(graph, seed)
     with Guard(graph.address) as guard:
