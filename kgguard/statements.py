@@ -33,7 +33,7 @@ class Mark(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
     """What kgguard writes on a statement."""
 
     status: str
-    confidence: float = 0
+    confidence: float = 0.0
     fact: str = ""
     start: str | None = None  # these two are inferred, and stand in place of what was said
     end: str | None = None

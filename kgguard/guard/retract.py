@@ -49,7 +49,7 @@ def claimed_by(store: Store, source: str) -> set[Slot]:
     }
 
 
-def reconsidering(slots: Iterable[Slot]) -> Work:
+def reconsidering(slots: Iterable[Slot], undoing: int = 0) -> Work:
     """The work of deciding slots whose claims count otherwise than they did."""
 
     def work(revision: Revision) -> WriteBack:
@@ -58,6 +58,6 @@ def reconsidering(slots: Iterable[Slot]) -> Work:
             revision.changed.add(slot)
             revision.pages[slot].on_hold = False
         revision.decide(slots)
-        return revision.write_back()
+        return revision.write_back(undoing=undoing)
 
     return work

@@ -141,7 +141,7 @@ class Run:
             pins, settings = (head.config, head.model), _settings(head)
             revision = self._revision(transaction, head)
             writer, items, (number, at) = work(revision), revision.items, revision.moment
-            removals = Counter(each.slot[1] for each in writer.edits.removals)
+            removals = writer.removals()
             if not self.yes:
                 self._limit(transaction, removals)
             saved, touched, decisions = revision.save(writer)
@@ -164,9 +164,10 @@ class Run:
         return revision
 
     def finish(self) -> Outcome:
-        """Decide every slot again if a class moved, as its members cannot be looked up."""
+        """Decide every slot again after a change whose dependents cannot be looked up."""
         if self.everything_due:
-            for batch in batches(slot for slot, _ in self.keeper.store.all_pages()):
+            slots = {slot for slot, _ in self.keeper.store.all_pages()}
+            for batch in batches(slots.difference(self.outcome.skipped)):
                 self.step(deciding(batch))
         return replace(self.outcome, skipped=sorted(set(self.outcome.skipped)))
 

@@ -1,6 +1,7 @@
 """`undo`: withdraws what a run alone asserted, and puts the graph back."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from msgspec import json
@@ -11,11 +12,12 @@ from kgguard.guard.retract import claimed_by, reconsidering
 from kgguard.guard.runs import Outcome, Run, batches
 from kgguard.ledger.entries import carried, withdraw
 from kgguard.ledger.head import Head, RunRecord, Touched, read_runs, read_touched, touched_key
-from kgguard.ledger.pages import Held, Page
+from kgguard.ledger.pages import Held, Page, decode_page
+from kgguard.ledger.reconcile import needed
 from kgguard.ledger.revision import Revision
 from kgguard.ledger.writeback import Want, WriteBack
 from kgguard.statements import Slot
-from kgguard.stores.protocol import Transaction
+from kgguard.stores.protocol import Store, Transaction
 
 _FINAL = {
     "erase": "an erase cannot be undone",
@@ -36,9 +38,8 @@ def undo(keeper: Keeper, number: int) -> Outcome:
     undoing = _Undoing(record)
     run = Run(keeper, "undo", str(number), yes=True, prepare=undoing.prepare)
     if record.kind == "retract":
-        works = map(reconsidering, batches(claimed_by(keeper.store, record.note)))
-        for work in works:
-            run.step(work)
+        for batch in batches(claimed_by(keeper.store, record.note)):
+            run.step(reconsidering(batch, number))
     else:
         for batch in batches({slot for each in touched for slot in each.slots}):
             run.step(lambda revision: undoing.take_back(revision, batch))  # noqa: B023
@@ -49,6 +50,8 @@ def undo(keeper: Keeper, number: int) -> Outcome:
             traces[kind] += names
     if run.outcome.skipped or any(each.kind != "install" for each in others):
         traces.pop("named", None)  # the ledger goes on knowing nodes by those names
+    if traces.get("made"):
+        traces["made"] = sorted(set(traces["made"]).difference(_still_needed(keeper.store)))
 
     def close(revision: Revision) -> WriteBack:
         revision.head.undone = sorted({*revision.head.undone, number, revision.moment.run})
@@ -56,7 +59,15 @@ def undo(keeper: Keeper, number: int) -> Outcome:
         return revision.write_back()
 
     run.step(close)
+    run.everything_due |= record.pins is not None
     return run.finish()
+
+
+def _still_needed(store: Store) -> Iterator[str]:
+    """A node with no edges may be an end of one that is kept in the ledger."""
+    for slot, data in store.all_pages():
+        if b'"out"' in data:
+            yield from needed(slot, decode_page(data))
 
 
 def _require_undoable(record: RunRecord, head: Head, others: list[RunRecord]) -> None:
@@ -103,9 +114,10 @@ class _Undoing:
                 restored.append(slot)
                 page.on_hold = True
         self.skipped = tuple(skipped)
-        revision.changed.difference_update(skipped)
+        unseen = revision.changed.intersection(skipped)  # these edits are left to `watch`
+        revision.changed -= unseen
         revision.decide(set(slots).difference(skipped))
-        for slot in skipped:
+        for slot in unseen:
             revision.due.pop(slot, None)
         writer = revision.write_back(undoing=number)
         for slot in restored:
@@ -122,7 +134,10 @@ class _Undoing:
         page.replies = tuple(reply for reply in page.replies if reply.run != number)
         for place, entry in enumerate(page.entries):
             if number in entry.runs:
-                entry.runs = tuple(run for run in entry.runs if run != number and run not in undone)
+                # A first run that is undone and still here skipped the slot, so its claim stays.
+                first, *repeats = entry.runs
+                repeats = [run for run in repeats if run not in undone]
+                entry.runs = tuple(run for run in (first, *repeats) if run != number)
                 heirs.update(filter(None, entry.runs[:1]))
                 if not entry.runs and place not in in_graph:
                     withdraw(page, [place], at)

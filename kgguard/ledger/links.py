@@ -10,6 +10,9 @@ from kgguard.rulebook import match_rules
 from kgguard.rules import Link
 from kgguard.values.value import Value
 
+ANY = ""
+"""As a tag's predicate, it finds every slot with a value that `sameAs` may rename."""
+
 
 def tag(key: str, predicate: str) -> str:
     """Finds the slots of a predicate by a value. A long key is cut: too many slots do no harm."""
@@ -59,6 +62,9 @@ class Links:
         """By these a slot is found: by its rivals, or when the background of a value changes."""
         if predicate in self.backwards:
             yield from (tag(value.written.strip(), predicate) for value in values)
+        if self.rulebook.same_as:
+            named = (value for value in values if value.kind in ("entity", "text"))
+            yield from (tag(value.written.strip(), ANY) for value in named)
         several = len(values) > 1 and len({value.key for value in values}) > 1
         if predicate in self.inverse or (several and predicate in self.rulebook.readings):
             for value in values:

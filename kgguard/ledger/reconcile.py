@@ -23,10 +23,15 @@ _LIKENESSES: tuple[Callable[[_Either], Hashable], ...] = (
 def needed(slot: Slot, page: Page) -> Iterator[str]:
     """The entities whose deletion would end something that the page holds."""
     for held in page.statements:
-        if held.state != "gone":
+        if held.state == "in" or _kept_for_others(held):
             yield slot[0]
-        if held.state == "out" and held.form == "edge":
+        if held.form == "edge" and _kept_for_others(held):
             yield held.said.object
+
+
+def _kept_for_others(held: Held) -> bool:
+    """kgguard's own statements need no nodes while they are out: it makes those that it lacks."""
+    return held.state == "out" and not held.own
 
 
 def reconcile(
@@ -64,11 +69,10 @@ def reconcile(
         held.also = statement.also
         page.statements.append(held)
         bound[id(held)] = statement
-    if slot[0] in absent and any(h.state == "in" or not h.own for h in vanished + lost):
+    if slot[0] in absent and (vanished or lost):
         withdraw(page, range(len(page.entries)), moment.at)
     _vanish(page, vanished + lost, moment)
-    if any(h.state == "in" or not h.own for h in vanished + lost) or edited or new:
-        page.edited, page.on_hold = moment.run, False
+    page.edited, page.on_hold = moment.run, False
     for held in vanished + lost:
         held.state = "gone"
     page.statements = [held for held in page.statements if held.state != "gone" or held.kept]
@@ -100,7 +104,7 @@ def _lost_with_their_nodes(slot: Slot, page: Page, absent: Container[str]) -> li
     return [
         held
         for held in page.statements
-        if held.state == "out"
+        if _kept_for_others(held)
         and (slot[0] in absent or (held.form == "edge" and held.said.object in absent))
     ]
 
@@ -133,16 +137,19 @@ def _edit(
     if not _wiped(held, statement) and said.confidence != held.said.confidence:
         news.add("confidence")
     if news or not set(statement.also) <= set(held.also):
-        source = said.source or held.said.source
-        claims = _claims(replace(said, source=source), statement.also)
+        # A statement of kgguard's shows its fact's dates, which no source may have stated.
+        dated, source = page.entries[held.entries[0]].said, said.source or held.said.source
+        meant = replace(said, source=source, valid_from=dated.valid_from, valid_to=dated.valid_to)
+        claims = _claims(meant, statement.also)
         places = [entries.assert_claim(each, moment.at) for each in claims]
-        earlier = [] if held.own else [place for place in held.entries if place not in places]
+        earlier = [place for place in held.entries if place not in places]
         restated = [
             place
             for place in earlier
             if news != {"observed_at"} and page.entries[place].said.source in (None, source)
         ]
-        held.entries, held.own = (*(p for p in earlier if p not in restated), *places), 0
+        others = [] if held.own else [place for place in earlier if place not in restated]
+        held.entries, held.own = (*others, *places), 0
         withdraw(page, set(restated) - carried(page), moment.at)
     held.said, held.also = said, statement.also
 

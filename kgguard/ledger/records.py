@@ -25,7 +25,7 @@ def observed_at(entry: Entry, *, latest_wins: bool) -> str | None:
     """Under `latest_wins`, an undated claim that names no time was observed when first seen."""
     said = entry.said
     if latest_wins and not (said.observed_at or said.valid_from or said.valid_to):
-        return timestamp(entry.seen)
+        return timestamp(entry.seen | 1)  # with no trailing zero, it is read back as written
     return said.observed_at
 
 
@@ -46,7 +46,8 @@ def claims_of(
     claims: list[Claim] = []
     owners: list[Owner] = []
     same = readers.background.same
-    for slot, page in pages.items():
+    # A fact on several pages is known by the first, which must be the same each time.
+    for slot, page in sorted(pages.items()) if same else pages.items():
         subject, predicate = slot
         latest_wins = readers[predicate].reading.latest_wins
         if same and predicate not in readers.rulebook.same_as:
@@ -106,7 +107,7 @@ def record(
         now = Decided(
             *moment,
             decision.status,
-            round(decision.confidence, 6),
+            round(float(decision.confidence), 6),
             *shown_dates(fact, decision),
             decision.best,
             "" if decision.reason is NO_CONFLICT else decision.reason,
@@ -182,7 +183,7 @@ def _with_history(
             reason = "a claim supports it no more" if status == "withdrawn" else "restated"
             dates = old.stated or (old.now.valid_from, old.now.valid_to)
             old.past += (old.now,)
-            old.now = Decided(*moment, status, 0, *dates, False, reason)
+            old.now = Decided(*moment, status, 0.0, *dates, False, reason)
             old.rules, old.rivals, old.by, old.stated, old.signals = (), (), None, None, {}
         records.append(old)
     return records + list(remaining.values())

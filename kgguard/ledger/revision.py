@@ -10,7 +10,7 @@ from kgguard.config import Config
 from kgguard.evidence.model import Model
 from kgguard.ledger.entries import Entries, live
 from kgguard.ledger.head import Head
-from kgguard.ledger.links import Links, tag
+from kgguard.ledger.links import ANY, Links, tag
 from kgguard.ledger.pages import Moment, Page, decode_page, encode_page
 from kgguard.ledger.reconcile import Bound, needed, reconcile
 from kgguard.ledger.records import Owner, decide_pages, record
@@ -47,7 +47,7 @@ class Revision:
         self.written: Mapping[str, int] = {}  # `News.written`
         self.changed: set[Slot] = set()  # the slots whose claims are not as they were
         self.due: dict[Slot, Page] = {}  # those that were decided
-        self.everything_due = False  # a class moved, and its members cannot be looked up
+        self.everything_due = False  # a class moved, or the first `sameAs` came: no tag helps
         self.readers = Readers(links.rulebook, Background())
         self._touched: set[Slot] = set()
         self._stored: dict[Slot, bytes] = {}
@@ -88,8 +88,10 @@ class Revision:
     def meet(self, predicates: Collection[str]) -> None:
         """Note predicates that the ledger may not have seen."""
         if not set(predicates) <= set(self.head.predicates):
+            untagged = bool(self.head.predicates) and not self.links.rulebook.same_as
             self.head.predicates = sorted({*self.head.predicates, *predicates})
             self.links = Links(self.config, self.head.predicates)
+            self.everything_due |= untagged and bool(self.links.rulebook.same_as)
             self.readers = Readers(self.links.rulebook, self.readers.background)
             self._known = set()
 
@@ -123,8 +125,9 @@ class Revision:
         self.decided = decide_pages(self.due, self.readers, self._model, self.muted, self.moment.at)
         record(self.due, *self.decided, self.head.model, self.muted, self.moment)
         tagging = self.links.backwards | self.links.rulebook.readings.keys()
+        renaming = bool(self.links.rulebook.same_as)
         for slot, page in self.due.items():
-            if page.tags or (slot[1] in tagging and self._may_be_tagged(slot, page)):
+            if renaming or page.tags or (slot[1] in tagging and self._may_be_tagged(slot, page)):
                 self._tags.setdefault(slot, page.tags)
                 page.tags = tuple(sorted(set(self.links.tags(slot[1], self._values(slot)))))
 
@@ -156,7 +159,7 @@ class Revision:
             others = defaultdict(list)
             for name, entity in same.items():
                 others[entity].append(name)
-            for subject, predicate in pages:
+            for subject, predicate in [*pages, *linked]:
                 if (entity := same.get(subject, subject)) in others:
                     linked.update((name, predicate) for name in (entity, *others[entity]))
         if inverse := [slot for slot in pages if slot[1] in links.inverse]:
@@ -219,8 +222,9 @@ class Revision:
             for name in names
             for value in plain[predicate].read(name, None, None)
         } | {tag(name, predicate) for predicate in links.rulebook.readings for name in names}
-        renamed = any(slot[1] not in links.within for slot in moved)
-        return self.transaction.tagged(tags) | self.transaction.slots_of(names if renamed else ())
+        renamed = names if any(slot[1] not in links.within for slot in moved) else set()
+        tags.update(tag(name, ANY) for name in renamed)
+        return self.transaction.tagged(tags) | self.transaction.slots_of(renamed)
 
     def write_back(self, *, exact: bool = False, undoing: int = 0) -> WriteBack:
         """The edits that the decided pages call for, less those on hold."""

@@ -1,6 +1,6 @@
 """The edits that make a graph show a page's decisions."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Container
 from dataclasses import dataclass, field
 
@@ -32,7 +32,7 @@ class WriteBack:
     muted: Container[str]
     run: int
     exact: bool  # the trail keeps a change of confidence too
-    undoing: int = 0  # what this run brought in leaves if it is disputed again
+    undoing: int = 0  # where decisions leave a choice, statements stand as they did before this run
     edits: Edits = field(default_factory=Edits)
     _removed: list[tuple[Page, Held, Remove]] = field(default_factory=list)
     _added: list[tuple[Held, Add]] = field(default_factory=list)
@@ -71,27 +71,37 @@ class WriteBack:
             for place in fact.entries + fact.vaguer:
                 supported[place].append(fact)
         voting = {p for f in page.facts if f.now.status not in GONE for p in f.entries + f.vaguer}
-        wants, shown = [], set[str]()
+        wants, shown, written = [], set[str](), set[str]()  # `written`: shown by kgguard's own
         # Statements in the graph go first, and others' before kgguard's: they need no edit to show.
-        for held in sorted(page.statements, key=lambda held: (held.state, bool(held.own))):
+        for held in sorted(
+            page.statements, key=lambda held: (not self._stays(held), bool(held.own))
+        ):
             if held.state == "gone":
                 continue
             facts = list({f.id: f for p in held.entries for f in supported.get(p, ())}.values())
             if held.form != "edge":  # with no room for an end, it would read as current
                 facts = [fact for fact in facts if fact.now.status != "superseded"]
             if held.own:
-                want = _own(page, held, facts, by_id, shown)
-                if self.undoing and want.mark and want.mark.status == "disputed":
-                    want.present = not _brought_in(held, self.undoing)
+                facts = [f for f in _followed(held, facts, by_id) if f.id not in written]
+                if not self._stays(held):  # it comes in only as a new one would
+                    facts = [f for f in facts if f.id not in shown and f.now.status != "disputed"]
+                want = _own(page, held, facts)
+                written.update([want.mark.fact] if want.mark else ())
             elif facts:
                 want = Want(held, True, _mark(facts, held.said))
-                shown.update(f.id for f in facts if not set(held.entries).isdisjoint(f.entries))
+                shown.update(_shown_by(held, facts))
             else:  # a placeholder supports no fact, and stays
                 entries = [page.entries[place] for place in held.entries]
                 alive = any(not e.withdrawn and e.said.source not in self.muted for e in entries)
                 want = Want(held, alive and voting.isdisjoint(held.entries))
             wants.append(want)
-        return wants, shown
+        return wants, shown | written
+
+    def _stays(self, held: Held) -> bool:
+        """Whether it was in the graph before this run, or before the one that is being undone."""
+        run = self.undoing or self.run
+        before = (not step.out for step in held.trail if step.run == run)
+        return held.own != run and next(before, held.state == "in")
 
     def bring_about(self, slot: Slot, page: Page, want: Want, bound: Bound) -> None:
         """Add the edit, if any, after which a statement stands as wanted."""
@@ -121,6 +131,10 @@ class WriteBack:
         self.edits.additions.append(addition)
         self._added.append((held, addition))
 
+    def removals(self) -> Counter[str]:
+        """By predicate, less those of statements that this run itself wrote."""
+        return Counter(each.slot[1] for _, held, each in self._removed if held.own != self.run)
+
     def finish(self) -> None:
         """Call once the store has made the edits."""
         for page, held, removal in self._removed:
@@ -133,10 +147,6 @@ class WriteBack:
             held.handle, held.form = addition.handle, addition.form
             if held.form != "edge" and not addition.kept:
                 held.said, held.mark = Said(held.said.object), None
-
-
-def _brought_in(held: Held, run: int) -> bool:
-    return held.own == run or next((step.out for step in held.trail if step.run == run), False)
 
 
 def _gist(mark: Mark | None) -> object:
@@ -164,28 +174,35 @@ def _showing(page: Page, fact: Record) -> tuple[Said, Mark]:
     return said, mark
 
 
-def _own(
-    page: Page, held: Held, facts: list[Record], standing: dict[str, Record], shown: set[str]
-) -> Want:
+def _followed(held: Held, facts: list[Record], standing: dict[str, Record]) -> list[Record]:
+    """The facts that a statement of kgguard's could show, first the one that it does."""
+    marked = held.mark.fact if held.mark else ""
+    if facts:
+        return sorted(facts, key=lambda fact: fact.id != marked) if len(facts) > 1 else facts
+    if held.form == "edge":
+        return [standing[marked]] if marked in standing else []
+    return [f for f in standing.values() if f.object == held.said.object and not f.stated]
+
+
+def _own(page: Page, held: Held, facts: list[Record]) -> Want:
     """kgguard's own statement follows its fact, and gives way to one with another spelling."""
-    if not facts and held.mark and held.mark.fact in standing and held.form == "edge":
-        facts = [standing[held.mark.fact]]
-    elif not facts and held.form != "edge":
-        facts = [f for f in standing.values() if f.object == held.said.object and not f.stated]
-    if held.state == "out":
-        facts = [fact for fact in facts if fact.id not in shown]
     settled = [fact for fact in facts if fact.now.status != "disputed" and fact.entries]
     if facts and not settled and not page.entries[held.entries[0]].withdrawn:
-        shown.update(fact.id for fact in facts)
         return Want(held, True, _mark(facts, held.said))
     for fact in settled or [fact for fact in facts if fact.entries]:
         said, mark = _showing(page, fact)
         if said.object == held.said.object or held.entries[0] not in fact.vaguer:
-            shown.add(fact.id)
             held.entries = fact.entries[:1]
             said = replace(said, object=held.said.object) if held.form == "edge" else held.said
             return Want(held, True, mark, said)
     return Want(held, False)
+
+
+def _shown_by(held: Held, facts: list[Record]) -> list[str]:
+    """A list shows each of its members. A value that holds in several periods shows none."""
+    own = [fact for fact in facts if not set(held.entries).isdisjoint(fact.entries)]
+    periods = Counter(fact.object for fact in own)
+    return [fact.id for fact in own if periods[fact.object] == 1]
 
 
 def _fit_properties(wants: list[Want], missing: Container[str]) -> None:
