@@ -66,17 +66,21 @@ def require_rules(guard: Guard) -> None:
 
 def _steps(guard: Guard, sync: Sync, scan_every: float | None, *, once: bool) -> Iterator[bool]:
     """After each transaction, whether there was work. News goes before the next part of a scan."""
+    listening = guard.keeper.store.listening
+    heard = listening()  # at each look since the last scan began
     scan: Iterator[None] | None = sync.scan()
-    next_scan = scanned = time.monotonic()
+    scanned = looked = time.monotonic()
     while True:
         busy = sync.catch_up()
         if scan and (not busy or time.monotonic() > scanned + 1):  # a flood must not starve it
             if next(scan, _DONE) is _DONE:
-                usual = SCAN_WITH_TRIGGER if guard.keeper.store.listening() else SCAN_WITHOUT
-                scan, next_scan = None, time.monotonic() + (scan_every or usual)
+                scan = None
             busy, scanned = True, time.monotonic()
-        if not scan and (sync.scan_due or (not once and time.monotonic() >= next_scan)):
-            scan = sync.scan()
+        if heard and time.monotonic() > looked + SCAN_WITHOUT:  # the trigger may have been removed
+            heard, looked = listening(), time.monotonic()
+        pause = scan_every or (SCAN_WITH_TRIGGER if heard else SCAN_WITHOUT)
+        if not scan and (sync.scan_due or (not once and time.monotonic() >= scanned + pause)):
+            heard, scan = listening(), sync.scan()
         if once and not (busy or scan):
             return
         yield busy

@@ -5,7 +5,7 @@ import signal
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
-from threading import Event
+from threading import Event, Thread
 
 from kgguard.cli.changes import as_json, in_words
 from kgguard.cli.reading import guard_of
@@ -32,7 +32,7 @@ def watch(arguments: Namespace) -> int:
 
     def finish(number: int, _: object) -> None:
         signal.signal(number, signal.SIG_DFL)
-        stop.set()
+        Thread(target=stop.set).start()  # this thread may hold the event's lock, inside a wait
 
     handler, log = logging.StreamHandler(), logging.getLogger("kgguard")
     handler.setFormatter(_Printable())

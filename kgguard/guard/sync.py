@@ -3,6 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import islice
 from typing import TypeVar
 
@@ -15,7 +16,7 @@ from kgguard.ledger.head import ASIDE, read_aside
 from kgguard.ledger.revision import Revision
 from kgguard.ledger.writeback import WriteBack
 from kgguard.statements import Edits, Slot
-from kgguard.stores.protocol import Naming, OvertakenError
+from kgguard.stores.protocol import Naming, News, OvertakenError
 
 Item = TypeVar("Item")
 
@@ -27,55 +28,93 @@ _NOT_A_SLOTS = (UnreachableError, OvertakenError, TooManyRemovalsError, ConfigEr
 _log = logging.getLogger("kgguard")
 
 
+class _UncountedError(TooManyRemovalsError):
+    """A first scan has come to its first removal."""
+
+
 class Sync:
     """Each of its transactions that changes anything is a run, which `on_run` is told of."""
 
     def __init__(self, keeper: Keeper, on_run: Callable[[Outcome], None], *, yes: bool) -> None:
         self._keeper, self._on_run, self._yes = keeper, on_run, yes
         self.scan_due = False  # news has changed what every slot rests on
+        self._counted = yes  # a scan may remove statements without counting them all first
+        self._failed: dict[Slot, str] = {}  # since the last scan began, each with why
+        self._told: dict[Slot, str] = {}  # what was logged, so that no scan repeats it
 
     def catch_up(self) -> bool:
         """Decide what the oldest events touched. False if there were none."""
         if not self._keeper.store.waiting():
             return False
-        try:
-            self._step(self._deciding_news({}))
-        except _NOT_A_SLOTS:
-            raise
-        except Exception:
-            with self._keeper.reading() as (transaction, _):
-                slots, naming = transaction.news(_NEWS).slots, transaction.naming()
-            failed = self._isolate(sorted(slots), naming, Counter())
-            self._step(self._deciding_news(failed), naming)
-        return True
+        tried, salted = set[Slot](), None
+        while True:  # more may arrive while those that fail are looked for
+            try:
+                self._step(self._deciding_news(tried & self._failed.keys()), salted)
+                return True
+            except _NOT_A_SLOTS:
+                raise
+            except Exception:
+                with self._keeper.reading() as (transaction, _):
+                    news, naming = transaction.news(_NEWS), transaction.naming()
+                if news.slots <= tried:
+                    raise
+            self._isolate(sorted(news.slots - tried), naming, Counter(), partial(_of_news, news))
+            tried, salted = tried | news.slots, Naming(naming.salt)  # events find their own nodes
 
-    def _deciding_news(self, failed: dict[Slot, str]) -> Work:
+    def _deciding_news(self, failed: set[Slot]) -> Work:
         def work(revision: Revision) -> WriteBack:
             news = revision.transaction.news(_NEWS)
             revision.written = news.written
-            revision.decide(news.slots - failed.keys())
+            revision.decide(news.slots - failed)
             if failed:
                 earlier = {(s, p): why for s, p, why in read_aside(revision.transaction)}
-                _set_aside(revision, earlier | failed)
+                _set_aside(revision, earlier | self._failed)
             return revision.write_back()
 
         return work
 
     def scan(self) -> Iterator[None]:
         """Decide every slot of the graph and of the ledger. It yields between transactions."""
-        self.scan_due = False
-        failed: dict[Slot, str] = {}
+        self.scan_due, self._failed = False, {}
         removals: Counter[str] = Counter()
         for slots, naming in self._all_slots():
-            failed |= self._isolate(slots, naming, removals)
+            try:
+                self._isolate(slots, naming, removals, self._scanning)
+            except _UncountedError:
+                yield from self._count_removals()
+                self._isolate(slots, naming, removals, self._scanning)
             yield
+        self._counted = True
 
         def conclude(revision: Revision) -> WriteBack:
-            if failed or read_aside(revision.transaction):
-                _set_aside(revision, failed)
+            if self._failed or read_aside(revision.transaction):
+                _set_aside(revision, self._failed)
             return revision.write_back()
 
         self._step(conclude)
+
+    def _scanning(self, slots: list[Slot], revision: Revision) -> WriteBack:
+        writer = deciding(slots)(revision)
+        if writer.edits.removals and not self._counted:
+            raise _UncountedError
+        return writer
+
+    def _count_removals(self) -> Iterator[None]:
+        """A first scan that would remove too much stops before it removes anything. Otherwise each
+        restart would take another share of the graph."""
+        removals: Counter[str] = Counter()
+        for slots, naming in self._all_slots():
+            try:
+                _, edits = Run(self._keeper, "watch", naming=naming).preview(deciding(slots))
+                removals.update(each.slot[1] for each in edits.removals)
+            except _NOT_A_SLOTS:
+                raise
+            except Exception:  # the scan sets the slot aside, and counts the rest as it goes
+                pass
+            yield
+        with self._keeper.reading() as (transaction, _):
+            Run(self._keeper, "watch")._limit(transaction, removals)
+        self._counted = True
 
     def preview(self) -> Iterator[tuple[Revision, Edits]]:
         """What a scan would decide and edit."""
@@ -93,26 +132,34 @@ class Sync:
             yield rest, None
 
     def _isolate(
-        self, slots: list[Slot], naming: Naming | None, removals: Counter[str]
-    ) -> dict[Slot, str]:
-        """Decide the slots, halving any batch that fails. Returns those that fail alone."""
+        self,
+        slots: list[Slot],
+        naming: Naming | None,
+        removals: Counter[str],
+        work: Callable[[list[Slot], Revision], WriteBack],
+    ) -> int:
+        """Decide the slots, halving any batch that fails. Returns how many fail alone."""
         try:
-            self._step(deciding(slots), naming, removals)
+            self._step(partial(work, slots), naming, removals)
         except _NOT_A_SLOTS:
             raise
         except Exception as error:
-            if not slots:
-                raise
-            if len(slots) == 1:
+            if len(slots) <= 1:
+                self._step(deciding(()))  # if even this fails, the store is at fault
                 why = str(error).partition("\n")[0] or type(error).__name__
-                _log.warning("set aside %s %s: %s", *slots[0], why)
-                return {slots[0]: why}
+                for slot in slots:
+                    if self._told.get(slot) != why:
+                        _log.warning("set aside %s %s: %s", *slot, why)
+                    self._failed[slot] = self._told[slot] = why
+                return len(slots)
             half = len(slots) // 2
-            failed = self._isolate(slots[:half], naming, removals)
-            if len(failed) >= _MOST_ASIDE:
+            failed = self._isolate(slots[:half], naming, removals, work)
+            if failed >= _MOST_ASIDE:
                 raise
-            return failed | self._isolate(slots[half:], naming, removals)
-        return {}
+            return failed + self._isolate(slots[half:], naming, removals, work)
+        for slot in self._failed.keys() & slots if self._failed else ():
+            del self._failed[slot]
+        return 0
 
     def _step(
         self, work: Work, naming: Naming | None = None, removals: Counter[str] | None = None
@@ -123,6 +170,11 @@ class Sync:
         self.scan_due |= run.everything_due
         if run.outcome.run:
             self._on_run(run.outcome)
+
+
+def _of_news(news: News, slots: list[Slot], revision: Revision) -> WriteBack:
+    revision.written = news.written
+    return deciding(slots)(revision)
 
 
 def _set_aside(revision: Revision, failed: dict[Slot, str]) -> None:

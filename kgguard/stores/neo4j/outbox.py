@@ -38,6 +38,7 @@ class Changes:
 def take_events(ask: Ask, layout: Layout, most: int, *, delete: bool) -> Changes:
     """At least one event, if there is any, and no more once they hold `most` changes."""
     oldest = ask(query("plugin/oldest_events"), most=most)
+    oldest = oldest or ask(query("plugin/undated_events"), most=most)
     before = accumulate((size if type(size) is int else 1 for _, size in oldest), initial=0)
     ids = [event for (event, _), count in zip(oldest, before, strict=False) if count < most]
     changes = Changes(len(ids))

@@ -40,4 +40,9 @@ TRIGGERS = {
     "kgguard_insert": _trigger("insert", "new"),
     "kgguard_update": _trigger("update", "old", "new"),
     "kgguard_delete": _trigger("delete", "old"),
+    # A row that REPLACE pushes out fires no delete trigger.
+    "kgguard_replace": """CREATE TRIGGER IF NOT EXISTS kgguard_replace BEFORE INSERT ON graph
+        WHEN NOT EXISTS (SELECT 1 FROM kgguard_writing)
+        BEGIN INSERT INTO kgguard_outbox (subject, predicate)
+            SELECT subject, predicate FROM graph WHERE id = new.id; END""",
 }
