@@ -29,6 +29,10 @@ _NO_APOC = (
 )
 
 
+def _index_name(label: str, key: str) -> str:
+    return "kgguard_" + blake2b(f"{label}\0{key}".encode(), digest_size=6).hexdigest()
+
+
 class Plugin:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
@@ -57,8 +61,7 @@ class Plugin:
             return
         missing = sorted(wanted - self._indexes().keys())
         for label, key in missing:
-            name = "kgguard_" + blake2b(f"{label}\0{key}".encode(), digest_size=6).hexdigest()
-            index = query("plugin/create_index", name=name, Label=label, key=key)
+            index = query("plugin/create_index", name=_index_name(label, key), Label=label, key=key)
             text = query("plugin/create_constraint") if (label, key) == _ITEMS else index
             try:
                 self._connection.command(text)
@@ -101,8 +104,8 @@ class Plugin:
             self._wait_for([])
         self._connection.command(query("plugin/empty_outbox"))
         self._connection.command(query("plugin/drop_constraint"))
-        for name, _ in self._indexes().values():
-            if name.startswith("kgguard_"):
+        for pair, (name, _) in self._indexes().items():
+            if name == _index_name(*pair):
                 self._connection.command(query("plugin/drop_index", name=name))
         self._indexed = set()
 
