@@ -11,6 +11,7 @@ Address = str | os.PathLike[str]
 
 _NEO4J = re.compile(r"(?:neo4j|bolt)(?:\+s|\+ssc)?://", re.IGNORECASE)
 _URL = re.compile(r"([a-z][a-z0-9+.-]+)://", re.IGNORECASE)
+_LOGIN = re.compile(r":[^/\\]*@|://.*@", re.DOTALL)  # in a URL, or in one that is mistyped
 _SUFFIXES = (".db", ".sqlite", ".sqlite3")
 
 
@@ -19,18 +20,31 @@ def is_store(name: object) -> bool:
     if not isinstance(name, str | os.PathLike):
         return False
     text = os.fspath(name)
-    return bool(_URL.match(text)) or text.lower().endswith(_SUFFIXES)
+    return bool(_URL.match(text)) or text.lower().endswith(_SUFFIXES) or _has_login(text)
+
+
+def _has_login(text: str) -> bool:
+    return bool(_LOGIN.search(text)) and not Path(text).exists()
+
+
+def _without_login(address: Address) -> str:
+    """Messages, audits and file names repeat an address, so one with a secret is refused."""
+    if _has_login(text := os.fspath(address)):
+        raise StoreError(
+            "a store's address must hold no login; set NEO4J_USERNAME and NEO4J_PASSWORD"
+        )
+    return text
 
 
 def require_store(address: Address) -> None:
     """Refuse the path of an embedded store that does not exist."""
-    if not (_URL.match(os.fspath(address)) or Path(address).exists()):
+    if not (_URL.match(_without_login(address)) or Path(address).exists()):
         raise StoreError(f"{address}: no such store; name one with --store, or ingest to make it")
 
 
 def open_store(address: Address) -> Store:
     """An embedded store that does not exist reads as empty, and is made when it is written."""
-    text = os.fspath(address)
+    text = _without_login(address)
     if _NEO4J.match(text):
         from kgguard.stores.neo4j.store import Neo4jStore
 

@@ -2,10 +2,10 @@
 
 import logging
 import os
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
-from urllib.parse import urlsplit
 
 import neo4j
 from neo4j import exceptions
@@ -16,6 +16,7 @@ from kgguard.stores.protocol import OvertakenError
 Ask = Callable[..., Any]
 """Runs a query with parameters. It gives the one value of a one-value answer, else all its rows."""
 
+_URL = re.compile(r"([\w+]+://(?:\[[\w:.%]+]|[\w.-]*)(?::\d*)?)(/[^?#]*)?(?:[?#].*)?")
 _METADATA = {"app": "kgguard"}  # the trigger leaves such transactions alone
 _OVERTAKEN = ("DeadlockDetected", "EntityNotFound", "Outdated", "LockAcquisitionTimeout")
 
@@ -28,18 +29,24 @@ def require_same(now: object, read: object) -> None:
         raise OvertakenError("another writer changed a statement")
 
 
+def _server_of(url: str) -> str:
+    """The scheme, host and port. Any other part of an address may be a secret."""
+    parts = _URL.fullmatch(url)
+    if not parts:
+        raise StoreError("a Neo4j address is a scheme, a host and a port, as bolt://localhost:7687")
+    server, path = parts.groups("")
+    if path.strip("/"):
+        raise StoreError(f"{server} takes no path; name the database in NEO4J_DATABASE")
+    return server
+
+
 class Connection:
     def __init__(self, url: str) -> None:
-        if "@" in url:
-            raise StoreError(
-                "a store's address must hold no login; set NEO4J_USERNAME and NEO4J_PASSWORD"
-            )
-        self.name = url.partition("?")[0]
+        self.name = _server_of(url)
         self._database = os.environ.get("NEO4J_DATABASE") or None
+        url = url.partition("#")[0]  # the driver would repeat it in a warning
         password = os.environ.get("NEO4J_PASSWORD")
         try:
-            if urlsplit(url).path.strip("/"):
-                raise ValueError("name the database in NEO4J_DATABASE")
             self._driver = neo4j.GraphDatabase.driver(
                 url,
                 auth=(os.environ.get("NEO4J_USERNAME") or "neo4j", password) if password else None,
@@ -66,6 +73,11 @@ class Connection:
             raise self._translated(error) from error
 
     def _translated(self, error: Exception) -> StoreError:
+        if isinstance(error, exceptions.IncompleteCommit):
+            return UnreachableError(
+                f"lost Neo4j at {self.name} during a commit, which may have been written; "
+                "repeating the command doubles nothing"
+            )
         if isinstance(error, exceptions.DriverError):
             return UnreachableError(f"cannot reach Neo4j at {self.name}; is it running there?")
         code = str(getattr(error, "code", ""))

@@ -1,6 +1,7 @@
 """The embedded store. The methods are those of `protocol.Store`."""
 
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -38,8 +39,8 @@ class SqliteStore:
                     with closing(self._open(":memory:")) as empty:
                         yield empty
         except sqlite3.Error as error:
-            busy = getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY")
-            raise (UnreachableError if busy else StoreError)(f"{self.name}: {error}") from error
+            kind = UnreachableError if _is_busy(error) else StoreError
+            raise kind(f"{self.name}: {error}") from error
 
     def _open(self, path: Path | str) -> sqlite3.Connection:
         connection = sqlite3.connect(path, _WAIT, isolation_level=None, check_same_thread=False)
@@ -134,8 +135,25 @@ def _is_blank(connection: sqlite3.Connection) -> bool:
     return not connection.execute("SELECT 1 FROM sqlite_master").fetchone()
 
 
+def _is_busy(error: sqlite3.Error) -> bool:
+    return getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY")
+
+
+def _use_log(connection: sqlite3.Connection) -> None:
+    """SQLite does not wait for another connection that is changing the mode too."""
+    deadline = time.monotonic() + _WAIT
+    while True:
+        try:
+            connection.execute("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.Error as error:
+            if not _is_busy(error) or time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)
+
+
 def _make_tables(connection: sqlite3.Connection) -> None:
-    connection.execute("PRAGMA journal_mode = WAL")
+    _use_log(connection)
     with connection:
         connection.execute("BEGIN IMMEDIATE")
         if _is_blank(connection):  # another process may have got here first
