@@ -169,8 +169,7 @@ def _vanish(page: Page, vanished: list[Held], moment: Moment) -> None:
             doomed.update(fact.entries, fact.vaguer)
         elif fact.now.status != "rejected":
             safe.update(set(fact.vaguer) - deleted)
-    doomed.update(deleted - shown)
-    withdraw(page, doomed - safe, moment.at)
+    withdraw(page, (doomed - safe) | (deleted - shown), moment.at)
     # A rejected statement must not come back once its claims have gone with the value.
     for held in rest:
         if held.state == "out" and all(page.entries[place].withdrawn for place in held.entries):

@@ -157,6 +157,17 @@ def test_a_node_stays_for_a_statement_that_may_come_back(guard, writer):
     assert triples(writer) == [("Ana", "owns", "Oak")]
 
 
+def test_deleting_a_repeat_that_was_put_back_withdraws_its_claim(guard, writer):
+    for each in (RIVALS[1], RIVALS[0], RIVALS[1]):
+        writer.add(each)
+        run = watched(guard)
+    guard.undo(run)
+    assert ("Ana", "from", "Rome") in triples(writer)
+    writer.delete("Ana", "from", "Rome")
+    watched(guard)
+    assert statuses(guard) == {"Oslo": "accepted", "Rome": "withdrawn"}
+
+
 def test_a_refusal_writes_nothing(guard, writer):
     first = guard.ingest(RIVALS).run
     watched(guard)
