@@ -12,12 +12,13 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from itertools import count
 from pathlib import Path
 from random import Random
 
 import polars as pl
-from neo4j import GraphDatabase
+from neo4j import GraphDatabase, ManagedTransaction
 
 from benchmarks.timing import KGGUARD
 from kgguard import Guard
@@ -90,7 +91,7 @@ def single_claims(guard: Guard, size: int = 1000) -> list[float]:
 
 class Server:
     def __init__(self, url: str, config: Path) -> None:
-        self.url, self.config = url, config
+        self.url, self.retries = url, 0  # after deadlocks
         self.driver = GraphDatabase.driver(url)
         self.guard = Guard(url, config)
         self.driver.execute_query("CREATE CONSTRAINT FOR (n:Entity) REQUIRE n.id IS UNIQUE")
@@ -100,9 +101,15 @@ class Server:
         by_type = defaultdict(list)
         for claim in claims:
             by_type[claim["predicate"]].append(claim)
-        with self.driver.session() as session, session.begin_transaction() as transaction:
+
+        def write(transaction: ManagedTransaction) -> None:
+            self.retries += 1
             for name, rows in by_type.items():
                 transaction.run(MERGE % name, rows=rows).consume()
+
+        with self.driver.session(initial_retry_delay=0.001) as session:
+            session.execute_write(write)
+        self.retries -= 1
 
     def merge_rate(self, size: int, batch: int = BATCH) -> float:
         parts = list(batches(generate(size), batch))
@@ -147,13 +154,16 @@ def watch(server: Server, _: int, duration: int = 30, warm_up: int = 10) -> None
     server.guard.install()
     command = [KGGUARD, "watch", "--store", server.url, "--json", "--yes"]
     reported, committed = {}, []
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as worker:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as worker, ExitStack() as end:
 
         def listen() -> None:
             for line in worker.stdout:
                 reported[json.loads(line)["run"]] = time.perf_counter()
 
-        threading.Thread(target=listen, daemon=True).start()
+        listener = threading.Thread(target=listen)
+        listener.start()
+        end.callback(listener.join)
+        end.callback(worker.terminate)
         server.merge(generate(4))
         while not reported:
             time.sleep(0.1)
@@ -165,13 +175,13 @@ def watch(server: Server, _: int, duration: int = 30, warm_up: int = 10) -> None
         rate = len(committed) / (time.perf_counter() - start)
         while server.guard.keeper.store.waiting():
             time.sleep(0.1)
-        worker.terminate()
     names = ["subject", "predicate", "object"]
     timed = pl.DataFrame(committed[1000 * warm_up :]).join(server.guard.facts(), on=names)
     waits = [1000 * (reported[run] - at) for run, at in timed["run", "committed"].iter_rows()]
     print(
         f"watch: at {rate:,.0f} edges/s, {len(waits):,} edges decided in "
-        f"{statistics.median(waits):.0f} ms, p99 {p99(waits):.0f} ms"
+        f"{statistics.median(waits):.0f} ms, p99 {p99(waits):.0f} ms; "
+        f"the writer repeated {server.retries} of {len(parts)} transactions"
     )
 
 

@@ -96,14 +96,14 @@ def group_claims(
 def _slot_facts(
     said: dict[Wording, list[Mention]], reading: Reading, apart: Container[Wording]
 ) -> list[Fact]:
-    candidates = [_candidate(wording, mentions) for wording, mentions in said.items()]
+    candidates = list(map(_candidate, said, said.values()))
     if len(candidates) > 1:
         candidates.sort(key=_most_specific_first)
         _find_meanings(candidates, reading)
         candidates = _absorb_vaguer(candidates, apart)
         candidates.sort(key=lambda fact: fact.wording)
     for fact in candidates:
-        if any(claim.observed_at for claim, _ in fact.mentions):
+        if len(fact.mentions) > 1 or fact.mentions[0][0].observed_at:
             _note_observations(fact)
     return candidates
 
@@ -126,7 +126,7 @@ def _candidate(wording: Wording, mentions: list[Mention]) -> Fact:
 
 def _best_spelling(mentions: list[Mention]) -> Value:
     first = mentions[0][1]
-    if all(value is first for _, value in mentions):
+    if len(mentions) == 1 or all(value is first for _, value in mentions):
         return first
     sources: defaultdict[Value, set[str | None]] = defaultdict(set)
     for claim, value in mentions:

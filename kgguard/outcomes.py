@@ -1,9 +1,8 @@
 """Facts, claims and conflicts as rows: the form in which every command answers."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from math import prod
-from typing import NamedTuple
 
 import polars as pl
 
@@ -42,11 +41,8 @@ FACTS = pl.Schema(
 )
 
 
-class ClaimOutcome(NamedTuple):
-    id: int
-    status: str
-    confidence: float  # that the claim is right as stated
-    fact: int  # the most probable of those that it supports
+ClaimOutcome = tuple[int, str, float, int]
+"""A claim's id, status, chance of being right as stated, and most probable fact."""
 
 
 def _text(moment: Bound | None) -> str | None:
@@ -90,9 +86,13 @@ def fact_rows(resolution: Resolution) -> Iterator[tuple[object, ...]]:
 def claim_outcomes(resolution: Resolution, threshold: float) -> Iterator[ClaimOutcome]:
     """How each claim fared. A vague one is right if any of its facts is; a list, if all are."""
     supported: defaultdict[int, dict[str, list[Fact]]] = defaultdict(dict)
-    for fact in resolution.facts:
+    mentioned = Counter([claim.id for fact in resolution.facts for claim, _ in fact.mentions])
+    for fact, decision in zip(resolution.facts, resolution.decisions, strict=True):
         for claim, value in fact.mentions:
-            supported[claim.id].setdefault(value.key, []).append(fact)
+            if mentioned[claim.id] > 1:
+                supported[claim.id].setdefault(value.key, []).append(fact)
+            else:
+                yield claim.id, decision.status, round(_chance(decision), 6), fact.index
     known: dict[tuple[Fact, ...], tuple[str, float, int]] = {}
     for claim_id, members in supported.items():
         outcomes = []
@@ -101,10 +101,15 @@ def claim_outcomes(resolution: Resolution, threshold: float) -> Iterator[ClaimOu
                 known[facts] = _any_of(facts, resolution.decisions, threshold)
             outcomes.append(known[facts])
         if len(outcomes) == 1:
-            yield ClaimOutcome(claim_id, *outcomes[0])
+            yield claim_id, *outcomes[0]
             continue
         status, confidence = all_of([outcome[:2] for outcome in outcomes])
-        yield ClaimOutcome(claim_id, status, confidence, max(outcomes, key=lambda each: each[1])[2])
+        yield claim_id, status, confidence, max(outcomes, key=lambda each: each[1])[2]
+
+
+def _chance(decision: Decision) -> float:
+    """That the fact is right as stated. A trimmed one's confidence is that of what is left."""
+    return decision.verdict.confidence if decision.verdict else decision.confidence
 
 
 def all_of(members: list[tuple[str, float]]) -> tuple[str, float]:
@@ -118,7 +123,7 @@ def _any_of(
     facts: tuple[Fact, ...], decisions: list[Decision], threshold: float
 ) -> tuple[str, float, int]:
     theirs = [decisions[fact.index] for fact in facts]
-    chances = [each.verdict.confidence if each.verdict else each.confidence for each in theirs]
+    chances = list(map(_chance, theirs))
     confidence = max(chances)
     likeliest = facts[chances.index(confidence)]
     statuses = {each.status for each in theirs}

@@ -14,7 +14,7 @@ Form = Literal["edge", "property", "member"]
 """An edge has room for dates and a mark. A node's property, or a member of its list, has none."""
 
 
-class Said(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
+class Said(Struct, frozen=True, array_like=True, gc=False):
     """A claim, less its slot. The fields are those of `kgguard.claims.SCHEMA`."""
 
     object: str
@@ -29,7 +29,7 @@ class Said(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
     spelled: str | None = None
 
 
-class Mark(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
+class Mark(Struct, frozen=True, array_like=True, gc=False):
     """What kgguard writes on a statement."""
 
     status: str

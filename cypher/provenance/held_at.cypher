@@ -2,7 +2,7 @@
 // compared as text, which suits the years 0000 to 9999 in one time zone.
 // :param {subject: 'ada', date: '2012-06'}
 MATCH (slot:KgguardSlot {subject: $subject})
-UNWIND [line IN slot.facts | split(line, '\t')] AS fact
+UNWIND [line IN split(slot.facts, '\n') | split(line, '\t')] AS fact
 WITH slot, fact, fact[4] AS valid_from, fact[5] AS valid_to
 WHERE NOT fact[2] IN ['rejected', 'withdrawn']
   AND (valid_from <= $date OR valid_from STARTS WITH $date)

@@ -2,12 +2,15 @@
 
 import gc
 import os
+import re
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 
 from kgguard.cli.arguments import make_parser
 from kgguard.errors import KgguardError
+
+_LOGIN = re.compile(r"(?<=:/)\S*@")  # messages repeat arguments, and a URL may hold a password
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -27,7 +30,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KgguardError as error:
         from kgguard.cli.terminal import printable
 
-        print(f"kgguard: {printable(str(error))}", file=sys.stderr)
+        print(f"kgguard: {printable(_LOGIN.sub('/', str(error)))}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130

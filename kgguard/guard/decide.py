@@ -82,7 +82,7 @@ def _record(revision: Revision, slot: Slot, answer: Answer) -> None:
     said = Said(answer.object, None, answer.valid_from, answer.valid_to, spelled=answer.spelled)
     facts = group_claims(claims_of({slot: page}, readers, revision.muted)[0], readers, ())
     if answer.true and not any(concerned(answer, facts, readers)):
-        revision.assert_claims(slot, [said])
+        revision.assert_claims(slot, [(0, said)])
     earlier = [reply.true for reply in page.replies if reply.said == said]
     if earlier[-1:] != [answer.true]:
         page.replies += (Reply(said, answer.true, *revision.moment),)

@@ -1,7 +1,7 @@
 """`ingest`: claims are decided first, and only what stands is written to the graph."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from hashlib import blake2b
 
@@ -9,6 +9,7 @@ import polars as pl
 from msgspec.structs import replace
 
 from kgguard.claims import NODE, REQUIRED
+from kgguard.collector import collector_paused
 from kgguard.errors import InputError
 from kgguard.formats.files import Readable, read_input
 from kgguard.formats.input import Input
@@ -37,6 +38,7 @@ class Ingested(Outcome):
     notes: tuple[str, ...] = ()
 
 
+@collector_paused()
 def ingest(keeper: Keeper, readables: Sequence[Readable], *, yes: bool) -> Ingested:
     """All the inputs are read before anything is written, so a bad row costs nothing."""
     if not readables:
@@ -47,10 +49,10 @@ def ingest(keeper: Keeper, readables: Sequence[Readable], *, yes: bool) -> Inges
     claims = defaultdict(list)
     saids = map(Said, *(frame[name].to_list() for name in Said.__struct_fields__))
     slots = zip(frame["subject"].to_list(), frame["predicate"].to_list(), strict=True)
-    for row, (slot, said) in enumerate(zip(slots, saids, strict=True)):
-        claims[slot].append((row, said))
+    for slot, claim in zip(slots, enumerate(saids), strict=True):
+        claims[slot].append(claim)
     run = Run(keeper, "ingest", ", ".join(each.name for each in inputs), yes)
-    entries: list[list[Owner]] = [[]] * frame.height
+    entries: dict[int, list[Owner]] = {}
     fates: dict[Owner, _Fate] = {}
     for batch in batches(claims, lambda slot: len(claims[slot])):
         own = {slot: claims[slot] for slot in batch}
@@ -58,7 +60,7 @@ def ingest(keeper: Keeper, readables: Sequence[Readable], *, yes: bool) -> Inges
     shown = frame.select("row", *REQUIRED, "valid_from", "valid_to", "source")
     return Ingested(
         **vars(run.finish()),
-        claims=shown.hstack(_outcomes(entries, fates)),
+        claims=shown.hstack(_outcomes(map(entries.get, range(frame.height)), fates)),
         notes=tuple(note for each in inputs for note in each.notes),
     )
 
@@ -80,34 +82,34 @@ def _for_a_store(read: Input) -> pl.DataFrame:
     return claims.with_columns(subject.str.replace("^_:", scope), scoped)
 
 
-def _assert(revision: Revision, claims: _Claims, entries: list[list[Owner]]) -> WriteBack:
+def _assert(revision: Revision, claims: _Claims, entries: dict[int, list[Owner]]) -> WriteBack:
     """`entries` is given each row's entries."""
     revision.meet({predicate for _, predicate in claims})
     claims = _in_the_stores_names(revision, _split(revision, claims))
     revision.load(claims)
     rows = defaultdict(list)
     for slot, own in claims.items():
-        places = revision.assert_claims(slot, [said for _, said in own])
-        for (row, _), place in zip(own, places, strict=True):
+        for row, place in revision.assert_claims(slot, own):
             rows[row].append((slot, place))
-    for row, owners in rows.items():
-        entries[row] = owners
+    entries.update(rows)
     revision.decide(claims)
     return revision.write_back()
 
 
 def _split(revision: Revision, claims: _Claims) -> _Claims:
     """With a claim for each member of a list, and none for a placeholder."""
-    split = defaultdict(list)
+    split, readers = {}, revision.readers
     for slot, own in claims.items():
-        reader = revision.readers[slot[1]]
-        for row, said in own:
-            for value in reader.read(said.object, said.spelled, said.datatype):
-                if value.written == said.object:
-                    split[slot].append((row, said))
+        read, members = readers[slot[1]].read, []
+        for claim in own:
+            row, said = claim
+            for value in read(said.object, said.spelled, said.datatype):
+                if (text := value.written) == said.object:
+                    members.append(claim)
                 else:
-                    member = replace(said, object=value.written, spelled=value.written)
-                    split[slot].append((row, member))
+                    members.append((row, replace(said, object=text, spelled=text)))
+        if members:
+            split[slot] = members
     return split
 
 
@@ -135,14 +137,12 @@ def _fates(revision: Revision) -> dict[Owner, _Fate]:
     }
 
 
-def _outcomes(entries: list[list[Owner]], fates: Mapping[Owner, _Fate]) -> pl.DataFrame:
-    def fate(owners: list[Owner]) -> _Fate:
+def _outcomes(entries: Iterable[list[Owner] | None], fates: Mapping[Owner, _Fate]) -> pl.DataFrame:
+    def fate(owners: list[Owner] | None) -> _Fate:
         if not owners:
             return IGNORED, None, "its object is a placeholder"
-        if owners[0] not in fates:
-            return MUTED, None, "its source is retracted"
-        if len(owners) == 1:
-            return fates[owners[0]]
+        if len(owners) == 1 or owners[0] not in fates:
+            return fates.get(owners[0], (MUTED, None, "its source is retracted"))
         members = [fates[owner] for owner in owners]
         status, confidence = all_of([(status, chance or 0) for status, chance, _ in members])
         return status, confidence, next(why for each, _, why in members if each == status)

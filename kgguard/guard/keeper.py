@@ -39,6 +39,11 @@ class Keeper:
         head.config = self.pins.remember(self.given)
         return config_items(self.given)
 
+    def committed(self, head: Head) -> None:
+        """Note that the given config is pinned, if a transaction has just done that."""
+        if self.given and not self._agreed:
+            self._agreed = head.config == self.pins.remember(self.given)
+
     def links(self, head: Head, config: Config) -> Links:
         key = head.config, tuple(head.predicates)
         links = self._links.get(key) or Links(config, head.predicates)

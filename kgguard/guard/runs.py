@@ -10,6 +10,7 @@ from operator import itemgetter
 
 from msgspec import json
 
+from kgguard.collector import collector_paused
 from kgguard.errors import TooManyRemovalsError
 from kgguard.guard.keeper import Keeper
 from kgguard.ledger.head import HEAD, Head, RunRecord, Touched, read_head, run_key, touched_key
@@ -107,10 +108,11 @@ class Run:
             removals.update(each.slot[1] for each in self.preview(work)[1].removals)
         if removals.total() > FEW_REMOVALS:
             with self.keeper.reading() as (transaction, _):
-                self._limit(transaction, removals)
+                self.limit(transaction, removals)
         self.yes = True
 
-    def _limit(self, transaction: Transaction, removals: Counter[str]) -> None:
+    def limit(self, transaction: Transaction, removals: Counter[str]) -> None:
+        """Stop if these removals, with the run's earlier ones, are too many."""
         for predicate, count in removals.items():
             if (total := count + self.removals[predicate]) <= FEW_REMOVALS:
                 continue
@@ -135,6 +137,7 @@ class Run:
         revision.items |= items
         return revision
 
+    @collector_paused()
     def _write(self, work: Work) -> Revision:
         with self.keeper.store.transaction(write=True) as transaction:
             head = read_head(transaction)
@@ -143,7 +146,7 @@ class Run:
             writer, items, (number, at) = work(revision), revision.items, revision.moment
             removals = writer.removals()
             if not self.yes:
-                self._limit(transaction, removals)
+                self.limit(transaction, removals)
             saved, touched, decisions = revision.save(writer)
             notable = bool(touched or items or revision.notable) or _settings(head) != settings
             if touched:
@@ -157,6 +160,7 @@ class Run:
                 transaction.put(items | {HEAD: json.encode(head)})
         if saved or notable:
             self.outcome.run = number
+        self.keeper.committed(head)
         self._recorded |= notable
         self.outcome.count(decisions, writer.edits)
         self.removals += removals
@@ -169,6 +173,7 @@ class Run:
             slots = {slot for slot, _ in self.keeper.store.all_pages()}
             for batch in batches(slots.difference(self.outcome.skipped)):
                 self.step(deciding(batch))
+        self.everything_due = False
         return replace(self.outcome, skipped=sorted(set(self.outcome.skipped)))
 
 

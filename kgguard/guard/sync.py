@@ -113,7 +113,7 @@ class Sync:
                 pass
             yield
         with self._keeper.reading() as (transaction, _):
-            Run(self._keeper, "watch")._limit(transaction, removals)
+            Run(self._keeper, "watch").limit(transaction, removals)
         self._counted = True
 
     def preview(self) -> Iterator[tuple[Revision, Edits]]:

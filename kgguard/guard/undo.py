@@ -44,6 +44,8 @@ def undo(keeper: Keeper, number: int) -> Outcome:
         for batch in batches({slot for each in touched for slot in each.slots}):
             run.step(lambda revision: undoing.take_back(revision, batch))  # noqa: B023
             run.outcome.skipped += undoing.skipped
+    run.everything_due |= record.pins is not None
+    run.finish()  # while the nodes still have their names
     traces: defaultdict[str, list[str]] = defaultdict(list)
     for each in touched:
         for kind, names in each.traces.items():
@@ -59,7 +61,6 @@ def undo(keeper: Keeper, number: int) -> Outcome:
         return revision.write_back()
 
     run.step(close)
-    run.everything_due |= record.pins is not None
     return run.finish()
 
 

@@ -24,7 +24,7 @@ class Moment(NamedTuple):
     at: int
 
 
-class Entry(Struct, array_like=True, omit_defaults=True, gc=False):
+class Entry(Struct, array_like=True, gc=False):
     """A claim. Entries are never removed or reordered, as others refer to them by position."""
 
     said: Said
@@ -42,7 +42,7 @@ class Step(NamedTuple):
     mark: Mark | None
 
 
-class Held(Struct, array_like=True, omit_defaults=True, gc=False):
+class Held(Struct, array_like=True, gc=False):
     """A statement that the graph holds or held."""
 
     handle: str
@@ -57,7 +57,7 @@ class Held(Struct, array_like=True, omit_defaults=True, gc=False):
     also: tuple[str, ...] = ()
 
 
-class Decided(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
+class Decided(Struct, frozen=True, array_like=True, gc=False):
     """A decision."""
 
     run: int
@@ -70,7 +70,7 @@ class Decided(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False
     reason: str = ""  # empty for a fact in no conflict
 
 
-class Record(Struct, array_like=True, omit_defaults=True, gc=False):
+class Record(Struct, array_like=True, gc=False):
     """A fact, with its decisions. One with claims under two names of a subject is on both pages."""
 
     id: str
@@ -90,7 +90,7 @@ class Record(Struct, array_like=True, omit_defaults=True, gc=False):
     language: str | None = None
 
 
-class Reply(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
+class Reply(Struct, frozen=True, array_like=True, gc=False):
     """A person's answer."""
 
     said: Said
@@ -99,7 +99,7 @@ class Reply(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
     at: int
 
 
-class Page(Struct, array_like=True, omit_defaults=True, gc=False):
+class Page(Struct, array_like=True, gc=False):
     entries: list[Entry]
     statements: list[Held]
     facts: list[Record]

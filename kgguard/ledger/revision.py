@@ -11,7 +11,7 @@ from kgguard.evidence.model import Model
 from kgguard.ledger.entries import Entries, live
 from kgguard.ledger.head import Head
 from kgguard.ledger.links import ANY, Links, tag
-from kgguard.ledger.pages import Moment, Page, decode_page, encode_page
+from kgguard.ledger.pages import Entry, Moment, Page, decode_page, encode_page
 from kgguard.ledger.reconcile import Bound, needed, reconcile
 from kgguard.ledger.records import Owner, decide_pages, record
 from kgguard.ledger.writeback import WriteBack
@@ -95,12 +95,16 @@ class Revision:
             self.readers = Readers(self.links.rulebook, self.readers.background)
             self._known = set()
 
-    def assert_claims(self, slot: Slot, saids: Iterable[Said]) -> list[int]:
-        """Assert claims on a loaded page for this run, and return their places."""
+    def assert_claims(self, slot: Slot, claims: list[tuple[int, Said]]) -> list[tuple[int, int]]:
+        """Assert numbered claims on a loaded page for this run. Returns each number and place."""
         page, (run, at) = self.pages[slot], self.moment
+        if len(claims) == 1 and not page.entries:  # most are, and need no search for a repeat
+            page.entries.append(Entry(claims[0][1], at, (run,)))
+            self.touch(slot)
+            return [(claims[0][0], 0)]
         entries = Entries(page, every_sighting=self.readers[slot[1]].reading.latest_wins)
-        places = [entries.assert_claim(said, at, run) for said in saids]
-        if any(page.entries[place].seen == at for place in places):
+        places = [(number, entries.assert_claim(said, at, run)) for number, said in claims]
+        if any(page.entries[place].seen == at for _, place in places):
             self.touch(slot)
         return places
 
@@ -247,19 +251,20 @@ class Revision:
             writer.finish()
         touched.update(each.slot for each in edits.removals if each.kept not in each.copies)
         touched.update(each.slot for each in edits.changes)
-        touched.update(each.slot for each in edits.additions)
-        saved, statuses = [], []
+        touched.update([each.slot for each in edits.additions])
+        saved, statuses, at = [], [], self.moment.at
         for slot, page in self.due.items():
             data, before = encode_page(page), self._stored.get(slot)
             if data == before:
                 continue
-            if new := [fact.now.status for fact in page.facts if fact.now.at == self.moment.at]:
-                statuses += new
-                touched.add(slot)
+            for fact in page.facts:
+                if fact.now.at == at:
+                    statuses.append(fact.now.status)
+                    touched.add(slot)
             if slot in self._tags:
                 now, then = set(page.tags), set(self._tags[slot])
                 saved.append(Saved(slot, page, data, before is None, now - then, then - now))
             else:
                 saved.append(Saved(slot, page, data, before is None))
         self.transaction.save(saved)
-        return bool(saved), sorted(touched), Counter(statuses)
+        return bool(saved), list(touched), Counter(statuses)

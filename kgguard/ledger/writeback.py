@@ -11,6 +11,7 @@ from kgguard.ledger.pages import GONE, Held, Page, Record, Step
 from kgguard.ledger.reconcile import Bound
 from kgguard.statements import DISPUTED, Add, Change, Edits, Mark, Remove, Said, Slot
 
+_SETTLED = {"all": ("accepted", "superseded"), "current": ("accepted",)}  # by `Config.keep`
 _RANK = {"accepted": 0, "superseded": 1, "disputed": 2}
 
 
@@ -42,14 +43,25 @@ class WriteBack:
 
         A `literal` predicate has one value that is no entity, so a node's property suits it.
         """
-        leaving = ("rejected", *GONE, "superseded" if self.config.keep == "current" else "")
-        standing = [fact for fact in page.facts if fact.now.status not in leaving]
-        wants, shown = self._wants(page, standing) if page.statements else ([], set[str]())
-        missing = [
-            fact
-            for fact in standing
-            if fact.entries and fact.now.status != "disputed" and fact.id not in shown
-        ]
+        settled = _SETTLED[self.config.keep]
+        missing = [fact for fact in page.facts if fact.now.status in settled and fact.entries]
+        if page.statements:
+            missing, literal = self._revise(slot, page, bound, missing, literal=literal)
+        for fact in missing:
+            said, mark = _showing(page, fact)
+            plain = literal and not (said.valid_from or said.valid_to or said.language or mark.end)
+            held = Held("", said, fact.entries[:1], mark, self.run)
+            page.statements.append(held)
+            self._add(held, Add(slot, said, mark, "property" if plain else "edge"))
+
+    def _revise(
+        self, slot: Slot, page: Page, bound: Bound, settled: list[Record], *, literal: bool
+    ) -> tuple[list[Record], bool]:
+        """Edit the statements that the page has. Returns the settled facts that none will show,
+        and whether this slot is one of properties."""
+        staying = (*_SETTLED[self.config.keep], "disputed")
+        wants, shown = self._wants(page, [f for f in page.facts if f.now.status in staying])
+        missing = [fact for fact in settled if fact.id not in shown]
         if any(want.held.form != "edge" for want in wants):
             literal = True
             _fit_properties(wants, {fact.id for fact in missing})
@@ -57,12 +69,7 @@ class WriteBack:
             literal = False  # this graph says it with edges
         for want in wants:
             self.bring_about(slot, page, want, bound)
-        for fact in missing:
-            said, mark = _showing(page, fact)
-            plain = not (said.valid_from or said.valid_to or said.language or mark.end)
-            held = Held("", said, fact.entries[:1], mark, self.run)
-            page.statements.append(held)
-            self._add(held, Add(slot, said, mark, "property" if literal and plain else "edge"))
+        return missing, literal
 
     def _wants(self, page: Page, standing: list[Record]) -> tuple[list[Want], set[str]]:
         by_id = {fact.id: fact for fact in standing}

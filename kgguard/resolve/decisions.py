@@ -42,8 +42,8 @@ def decide(
         verdicts[fact] = Verdict(1, True, verdicts[fact].conflicts, wins=True)
     intervals = settle_intervals(findings.timelines, verdicts)
     decisions = []
-    for fact in facts:
-        alone = sigmoid(evidence.score[fact] - evidence.signals["prior"][fact.index])
+    for fact, prior in zip(facts, evidence.signals["prior"].tolist(), strict=True):
+        alone = sigmoid(evidence.score[fact] - prior)
         answer = findings.answers.get(fact)
         if answer is not None:
             status: Status = "accepted" if answer else "rejected"

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from kgguard.config import Config
 from kgguard.dates import iso_readings
+from kgguard.errors import StoreError
 from kgguard.formats.spelling import standard_time
 from kgguard.statements import Mark, Said, Statement
 from kgguard.values.numbers import canonical_number, read_number
@@ -49,6 +50,10 @@ def text_of(value: Any) -> str:
         return value
     if isinstance(value, bool):
         return str(value).lower()
+    if type(value).__repr__ is object.__repr__:  # what Neo4j's driver leaves for such a value
+        raise StoreError(
+            "a value cannot be read, such as a date outside the years 1 to 9999; store it as text"
+        )
     return value.hex() if isinstance(value, bytes | bytearray) else str(value)
 
 

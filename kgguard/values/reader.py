@@ -43,6 +43,9 @@ _NO_VALUE = re.compile(  # as in "Dec 01 - not available", where a time should s
 )
 _EARLY_YEAR = re.compile(r"-?0\d{3}")  # as ISO 8601 pads it
 _DIGIT = re.compile(r"\d")
+_IDENTIFIER = re.compile(  # such as Q42, which it would be slow to try as a date and a time
+    r"(?!jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z_]+-?\d+", re.IGNORECASE | re.ASCII
+)
 
 
 class ValueReader:
@@ -169,7 +172,7 @@ def _time(written: str, text: str, *, alone: bool = False) -> Value | None:
 def _infer(written: str, text: str) -> Value | None:
     if _NODE.fullmatch(text):
         return _entity(written, text)
-    if not _DIGIT.search(text):
+    if not _DIGIT.search(text) or _IDENTIFIER.fullmatch(text):
         return None
     value = None if _CODE.match(text) else _number(written, text)
     if (

@@ -120,6 +120,19 @@ def test_namesakes_are_different_entities(neo4j, guard, key):
     assert guard.facts()["subject"].n_unique() == 3
 
 
+def test_keyless_nodes_keep_their_names_from_one_transaction_to_the_next(neo4j, guard, monkeypatch):
+    monkeypatch.setattr("kgguard.guard.runs.MOST_CHANGES", 1)
+    neo4j.cypher("CREATE (:P)-[:BORN_IN]->(:P)-[:BORN_IN]->(:C {id: 'Oslo'})")
+    done = guard.apply(kgguard.audit(neo4j.address, config=CONFIG))
+    assert (done.marked, done.skipped) == (2, [])
+
+
+def test_a_date_that_the_driver_cannot_read_is_named(neo4j):
+    neo4j.cypher("CREATE (:P {id: 'Caesar', born: date('-0099-07-12')})")
+    with pytest.raises(kgguard.StoreError, match="outside the years 1 to 9999"):
+        kgguard.audit(neo4j.address, config=CONFIG)
+
+
 def test_a_later_namesake_does_not_take_over_the_history(neo4j, guard):
     neo4j.cypher("CREATE (:Spare), (:Person {id: 'x', born: '1970'})")
     watch(guard, once=True)

@@ -202,6 +202,19 @@ def test_a_store_that_is_not_there_or_not_one_is_refused(tmp_path, monkeypatch, 
         guard.ingest(claim("a", "b", "c"))
 
 
+@pytest.mark.parametrize("command", ["watch", "ingest", "decide", "apply"])
+def test_a_login_in_a_misplaced_address_is_not_repeated(command, capsys, tmp_path):
+    store = [] if command == "apply" else ["--store", str(tmp_path / "a.db")]
+    assert main([command, "bolt://neo4j:hunter2@127.0.0.1:1", *store]) == 2
+    assert "hunter2" not in "".join(capsys.readouterr())
+
+
+def test_a_guard_follows_the_rules_that_it_applies(writer, guard):
+    guard.ingest(claim("Ana", "likes", "tea"))
+    guard.apply(kgguard.audit(writer.address, config={"predicates": {"likes": {"values": "one"}}}))
+    assert guard.ingest(claim("Ana", "likes", "gin")).claims["status"].to_list() == ["disputed"]
+
+
 def test_a_newer_ledger_is_refused(sqlite):
     sqlite.sql("REPLACE INTO kgguard_items VALUES ('head', ?)", b'{"format": 99}')
     with Guard(sqlite.address) as guard, pytest.raises(StoreError, match="newer kgguard"):

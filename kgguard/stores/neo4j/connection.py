@@ -104,10 +104,10 @@ class Connection:
 
             yield ask
 
-    def stream(self, query: str, /, **values: Any) -> Iterator[neo4j.Record]:
+    def stream(self, query: str, /, **values: Any) -> Iterator[tuple[Any, ...]]:
         """The rows of a reading query, fetched as they are needed."""
         with self._session(write=False) as session:
-            yield from session.run(neo4j.Query(query, _METADATA), values)
+            yield from map(tuple, session.run(neo4j.Query(query, _METADATA), values))
 
     def command(self, query: str, /, *, on: str | None = None, **values: Any) -> None:
         """Run what cannot share a transaction, such as a change of schema."""

@@ -56,12 +56,11 @@ class Nodes:
 
     def find(self, names: Iterable[str]) -> None:
         """Look up names. Those of a node are then in `ids`."""
-        names = [name for name in set(names) if name not in self.ids]
-        hints = self._layout.naming.nodes
-        if hinted := [hints[name] for name in names if name in hints and name not in self._having]:
-            self.meet(self.fetch(hinted))
-        searched = self._search(names)
+        searched = self._search(name for name in set(names) if name not in self.ids)
         self._name([n for name in searched for n in self._having[name] if _naming(n)[1] == name])
+        hints = self._layout.naming.nodes
+        if hinted := [hints[name] for name in searched if name in hints and name not in self.ids]:
+            self.meet(self.fetch(hinted))
 
     def fetch(self, ids: Collection[str]) -> list[Node]:
         """Those of the user's nodes that still exist."""

@@ -61,7 +61,7 @@ class PropertyEditor:
         marks = [each.mark for each in edits.changes] + [each.mark for _, each in back]
         if marks or emptied:
             flags = new.get(_FLAG, read.get(_FLAG))
-            others = {each for each in flags if each != key} if isinstance(flags, list) else set()
+            others = set(map(str, flags)) - {key} if isinstance(flags, list) else set()
             new[_FLAG] = sorted(others | {key} if DISPUTED in marks else others) or None
 
     def _keep(self, removal: Remove, value: Any) -> None:

@@ -211,9 +211,10 @@ def _entry(tag: str, slot: Slot) -> str:
     return blake2b("\0".join((tag, *slot)).encode(), digest_size=12).hexdigest()
 
 
-def _lines(page: Page) -> list[str]:
-    """`KgguardSlot.facts`, which plain Cypher can split where it cannot parse JSON."""
-    return [_line(page, fact) for fact in page.facts if fact.now.status != MERGED]
+def _lines(page: Page) -> str:
+    """`KgguardSlot.facts`, which plain Cypher can split where it cannot parse JSON. Neo4j writes
+    one text much faster than a list of them."""
+    return "\n".join([_line(page, fact) for fact in page.facts if fact.now.status != MERGED])
 
 
 def _line(page: Page, fact: Record) -> str:
@@ -233,5 +234,5 @@ def _line(page: Page, fact: Record) -> str:
     )
     line = "\t".join(fields)
     if line.count("\t") >= len(fields):
-        return "\t".join(field.replace("\t", " ") for field in fields)
-    return line
+        line = "\t".join(field.replace("\t", " ") for field in fields)
+    return line.replace("\n", " ")

@@ -16,8 +16,9 @@ from kgguard.stores.protocol import Layout, Naming, News, Saved
 
 _CELLS = ", ".join(Cells._fields)
 ROWS = f"SELECT subject, predicate, id, object, {_CELLS} FROM graph"
-_INSERT = f"INSERT INTO graph (id, subject, predicate, object, {_CELLS}) VALUES (?{', ?' * 18})"
+_COLUMNS = ("id", "subject", "predicate", "object", *Cells._fields)
 _UPDATE = f"UPDATE graph SET ({_CELLS}) = (?{', ?' * 14}) WHERE id = ?"
+_FEW, _AT_ONCE = 100, 500
 _SLOT = "subject = ? AND predicate = ?"
 _AFTER_ALL = "\U0010ffff"
 
@@ -51,6 +52,19 @@ class SqliteTransaction:
         run = self._run
         return [found for row in rows for found in run(query, row)]
 
+    def _of_slots(self, select: str, slots: Collection[Slot]) -> list[Any]:
+        """In a bulk load most subjects are new, and one query tells which."""
+        if len(slots) > _FEW:
+            subjects, known = list({subject for subject, _ in slots}), set[str]()
+            table = select.rpartition(" ")[2]
+            for first in range(0, len(subjects), _AT_ONCE):
+                some = subjects[first : first + _AT_ONCE]
+                query = f"""SELECT column1 FROM (VALUES {", ".join(["(?)"] * len(some))})
+                    WHERE EXISTS (SELECT 1 FROM {table} WHERE subject = column1)"""
+                known.update(subject for (subject,) in self._run(query, some))
+            slots = [slot for slot in slots if slot[0] in known]
+        return self._each(f"{select} WHERE {_SLOT}", slots)
+
     def get(self, key: str) -> bytes | None:
         found = self._run("SELECT data FROM kgguard_items WHERE key = ?", (key,)).fetchone()
         return found[0] if found else None
@@ -63,7 +77,7 @@ class SqliteTransaction:
         self._run_many("REPLACE INTO kgguard_items VALUES (?, ?)", items.items())
 
     def pages(self, slots: Collection[Slot]) -> dict[Slot, bytes]:
-        rows = self._each(f"SELECT * FROM kgguard_pages WHERE {_SLOT}", slots)
+        rows = self._of_slots("SELECT * FROM kgguard_pages", slots)
         return {(subject, predicate): page for subject, predicate, page in rows}
 
     def subject_pages(self, subjects: Collection[str]) -> dict[Slot, bytes]:
@@ -100,7 +114,7 @@ class SqliteTransaction:
         return set()
 
     def statements(self, slots: Collection[Slot]) -> dict[Slot, list[Statement]]:
-        return read_rows(self._each(f"{ROWS} WHERE {_SLOT}", slots), self._reader)
+        return read_rows(self._of_slots(ROWS, slots), self._reader)
 
     def pointing_at(self, values: Collection[tuple[str, str]]) -> set[Slot]:
         query = """SELECT graph.subject, graph.predicate, object
@@ -165,7 +179,11 @@ class SqliteTransaction:
         for number, each in enumerate(additions, last + 1):
             each.handle, each.form = str(number), "edge"
             rows.append((number, *each.slot, each.said.object, *written(each.said, each.mark)))
-        self._run_many(_INSERT, rows)
+        # Python binds None slowly, so columns that are empty throughout are left out.
+        columns = zip(_COLUMNS, zip(*rows, strict=True), strict=False)
+        if filled := {name: cells for name, cells in columns if cells.count(None) < len(cells)}:
+            query = f"INSERT INTO graph ({', '.join(filled)}) VALUES (?{', ?' * (len(filled) - 1)})"
+            self._run_many(query, zip(*filled.values(), strict=True))
 
     def news(self, most: int) -> News:
         query = "SELECT id, subject, predicate, row, at FROM kgguard_outbox ORDER BY id LIMIT ?"
