@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from tests.services import neo4j
+from tests.services import fuseki, neo4j, oxigraph
 from tests.services.daemon import Daemon
 from tests.services.errors import ServiceError
 from tests.services.install import SERVICES
@@ -14,7 +14,11 @@ ENV = SERVICES / "env"
 
 def shared_servers() -> dict[str, Server]:
     """Each server, by the variable that holds its address."""
-    return {"KGGUARD_TEST_NEO4J": neo4j.Neo4j(SERVICES / f"neo4j-{neo4j.VERSION}", shared=True)}
+    return {
+        "KGGUARD_TEST_NEO4J": neo4j.Neo4j(SERVICES / f"neo4j-{neo4j.VERSION}", shared=True),
+        "KGGUARD_TEST_FUSEKI": fuseki.Fuseki(SERVICES / f"fuseki-{fuseki.VERSION}", shared=True),
+        "KGGUARD_TEST_OXIGRAPH": oxigraph.Oxigraph(SERVICES / "oxigraph", shared=True),
+    }
 
 
 def start() -> None:
@@ -28,7 +32,7 @@ def start() -> None:
 
 
 def stop() -> None:
-    """Stop every shared server, whichever release it is. Their data and ports are kept."""
+    """Stop every shared server, whichever release it is. Ports and data on disk are kept."""
     for daemon in Daemon.under(SERVICES):
         daemon.stop()
     ENV.unlink(missing_ok=True)
