@@ -1,3 +1,3 @@
 UNWIND $names AS name
-CREATE (n:Entity {`key`: name})
+CREATE (n:`Label` {`key`: name})
 RETURN collect([name, elementId(n)])

@@ -1,5 +1,5 @@
 // Nodes that kgguard made and that nobody has added anything to.
 UNWIND $ids AS id
 MATCH (n) WHERE elementId(n) = id
-  AND labels(n) = ['Entity'] AND size(keys(n)) = 1 AND NOT EXISTS { (n)--() }
+  AND labels(n) IN [['Entity'], ['__Entity__']] AND size(keys(n)) = 1 AND NOT EXISTS { (n)--() }
 DELETE n

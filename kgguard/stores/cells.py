@@ -1,6 +1,6 @@
 """The cells of an edge or a row: how they are read as a statement, and how marks are written."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -9,6 +9,7 @@ from kgguard.config import Config
 from kgguard.dates import iso_readings
 from kgguard.errors import StoreError
 from kgguard.formats.spelling import standard_time
+from kgguard.rulebook import match_rules
 from kgguard.statements import Mark, Said, Statement
 from kgguard.values.numbers import canonical_number, read_number
 
@@ -55,6 +56,12 @@ def text_of(value: Any) -> str:
             "a value cannot be read, such as a date outside the years 1 to 9999; store it as text"
         )
     return value.hex() if isinstance(value, bytes | bytearray) else str(value)
+
+
+def measured(config: Config, predicates: Collection[str]) -> dict[str, str]:
+    """Those of the predicates whose values are declared as no entities, each with its type."""
+    readings = match_rules(config, sorted(predicates)).readings
+    return {p: each.type for p, each in readings.items() if each.type in ("date", "time", "number")}
 
 
 class CellReader:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
 from typing import Any
 
 from kgguard.cypher import query
@@ -18,6 +19,7 @@ ID = "kgguard_id"
 Node = Sequence[Any]
 """As queries return it: the element id, the values of `keys_of`, and the labels."""
 
+_EXTRACTED = "__Entity__"
 _INTEGER = re.compile("0|-?[1-9][0-9]{0,17}")
 
 
@@ -53,6 +55,13 @@ class Nodes:
         self.made: list[str] = []
         self._rows: dict[str, Node] = {}
         self._having: dict[str, Sequence[Node]] = {}  # for each text searched, by any key
+
+    @cached_property
+    def _label(self) -> str:
+        """That of new nodes. Extractors that use `__Entity__` merge on it, and must find them."""
+        listed = _EXTRACTED in self._lookups.labels  # as a label is while an index has it
+        used = listed and self._ask(query("graph/count_nodes", Label=_EXTRACTED))
+        return _EXTRACTED if used else "Entity"
 
     def find(self, names: Iterable[str]) -> None:
         """Look up names. Those of a node are then in `ids`."""
@@ -163,8 +172,9 @@ class Nodes:
                     f"{quoted(longest)} is over {LONGEST_NAME:,} characters, too long to name a "
                     'node; for a property, give its predicate type = "text" and values = "one"'
                 )
-            self._lookups.cover(["Entity"], self.keys[1])
-            made = dict(self._ask(query("graph/create_nodes", key=self.keys[1]), names=missing))
+            self._lookups.cover([self._label], self.keys[1])
+            create = query("graph/create_nodes", Label=self._label, key=self.keys[1])
+            made = dict(self._ask(create, names=missing))
             self.ids |= made
             self.names.update(zip(made.values(), made, strict=True))
             self.made += missing
@@ -180,6 +190,6 @@ class Nodes:
         if rows and self._ask(query("graph/name_nodes"), rows=rows) != len(rows):
             raise OvertakenError("a node was deleted")
         for node, _ in rows:
-            self._lookups.cover(self._rows[node][2] if node in self._rows else ["Entity"], ID)
+            self._lookups.cover(self._rows[node][2] if node in self._rows else [self._label], ID)
         self.unwritten = {}
         return [name for _, name in rows]

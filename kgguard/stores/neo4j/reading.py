@@ -1,14 +1,16 @@
 """From edges and node properties to statements."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 from neo4j.time import Date, DateTime
 
 from kgguard.claims import NODE
 from kgguard.statements import DISPUTED, Form, Said, Slot, Statement
-from kgguard.stores.cells import CellReader, Cells, text_of
+from kgguard.stores.cells import CellReader, Cells, measured, text_of
 from kgguard.stores.neo4j.nodes import Nodes
 from kgguard.stores.protocol import Layout
 
@@ -28,6 +30,14 @@ def _alike(text: str, example: Any) -> Any:
     return type(example).from_iso_format(text) if isinstance(example, Date | DateTime) else text
 
 
+def _number(text: str) -> int | float | str:
+    """A native number, if that reads back as the same text."""
+    if not re.fullmatch(r"-?[0-9]{1,18}(\.[0-9]+)?", text):
+        return text
+    number = float(text) if "." in text else int(text)
+    return number if str(number) == text else text
+
+
 class GraphReader:
     def __init__(self, layout: Layout, nodes: Nodes) -> None:
         own = {"datatype": "kgguard_datatype", "language": "kgguard_language"}
@@ -35,6 +45,7 @@ class GraphReader:
         self.cells = CellReader(layout.config, _alike)
         self.properties: dict[str, dict[str, Any]] = defaultdict(dict)  # as read, by element id
         self._nodes = nodes
+        self._type_of = cache(lambda key: measured(layout.config, [key]).get(key))
 
     def statements(self, rows: Iterable[Row]) -> dict[Slot, list[Statement]]:
         """The nodes at both ends must have been named. An edge to any other is left out."""
@@ -59,6 +70,15 @@ class GraphReader:
         cells = Cells._make(values)
         plain = cells.datatype is None and end in self._nodes.numbered
         return cells._replace(datatype=NODE) if plain else cells
+
+    def property_value(self, key: str, text: str, example: Any) -> Any:
+        """In the type of the value that it replaces or joins, or else as its predicate declares."""
+        declared = self._type_of(key)
+        if declared == "number" and not isinstance(example, str):
+            return _number(text)
+        if declared is None and type(example) in (int, float) and _number(text) is not text:
+            return _number(text)
+        return self.cells.like(text, example)
 
     def _values(self, handle: str, value: Any, *, flagged: bool) -> list[Statement]:
         """Their `place` is their position in the list."""
