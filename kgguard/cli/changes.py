@@ -8,6 +8,7 @@ from kgguard.audits.result import Audit
 from kgguard.cli.reading import guard_of
 from kgguard.cli.terminal import count, listing, say, say_json
 from kgguard.formats.paths import legible
+from kgguard.formats.spelling import quoted
 from kgguard.guard.runs import Outcome
 
 _STATUSES = ("accepted", "superseded", "rejected", "disputed", "withdrawn", "ignored", "muted")
@@ -55,14 +56,19 @@ def undo(arguments: Namespace) -> int:
 def erase(arguments: Namespace) -> int:
     """Destroy an entity."""
     with guard_of(arguments) as guard:
-        return _report(arguments, guard.erase(legible(arguments.subject)))
+        done = guard.erase(subject := legible(arguments.subject))
+    if arguments.json:
+        say_json(as_json(done))
+    else:
+        say(f"Erased {quoted(subject)}.", in_words(done, "Rest of the graph"))
+    return 0
 
 
 def as_json(outcome: Outcome) -> dict[str, object]:
     return {each.name: getattr(outcome, each.name) for each in fields(Outcome)}
 
 
-def in_words(outcome: Outcome) -> str:
+def in_words(outcome: Outcome, part: str = "Graph") -> str:
     """A run on one line."""
     if outcome.run is None:
         return "Nothing to change."
@@ -70,7 +76,7 @@ def in_words(outcome: Outcome) -> str:
     graph = ", ".join(f"{number:,} {name}" for name, number in edits.items() if number)
     return (
         f"Run {outcome.run}. New decisions: {_tally(outcome.decisions) or 'none'}. "
-        f"Graph: {graph or 'unchanged'}."
+        f"{part}: {graph or 'unchanged'}."
     )
 
 

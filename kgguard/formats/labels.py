@@ -1,5 +1,6 @@
 """Tables of people's answers: `subject, predicate, object, label`, with dates where they matter."""
 
+import re
 from dataclasses import replace
 
 import polars as pl
@@ -11,12 +12,17 @@ from kgguard.formats.files import Readable, read_input
 from kgguard.formats.spelling import quoted
 
 _TRUE, _FALSE = ("1", "1.0", "true", "yes", "y"), ("0", "0.0", "false", "no", "n")
+# Advice on a table of claims that does not hold for one of answers.
+_OF_CLAIMS = re.compile(r", which was given for evidence|; name it with --column .*")
 
 
 def read_labels(readable: Readable, config: Config) -> tuple[str, list[Answer]]:
     """The table's name, and its answers in order. A row with an empty label is no answer."""
     # The label is read in the place of the one claim column that takes any text.
-    read = read_input(readable, replace(config, columns={"evidence": "label"}), 1)
+    try:
+        read = read_input(readable, replace(config, columns={"evidence": "label"}), 1)
+    except InputError as error:
+        raise InputError(_OF_CLAIMS.sub("", str(error))) from error
     if read.kind != "table":
         raise InputError(f"{read.name}: answers come in a table, such as a .csv file")
     label = pl.col("evidence").str.strip_chars().str.to_lowercase()

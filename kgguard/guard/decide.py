@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from unicodedata import normalize
 
 from kgguard.answers import Answer, concerned
 from kgguard.errors import InputError
@@ -16,6 +17,7 @@ from kgguard.ledger.records import claims_of
 from kgguard.ledger.revision import Revision
 from kgguard.ledger.writeback import WriteBack
 from kgguard.statements import Said, Slot
+from kgguard.stores.cells import measured
 
 _Answers = Mapping[Slot, list[Answer]]
 
@@ -52,7 +54,9 @@ def _slots_meant(revision: Revision, answers: _Answers) -> dict[Slot, Slot]:
     """A subject may be named as kgguard shows it, or as `ingest` would find it."""
     revision.load(answers)
     unknown = {slot[0] for slot in answers if not revision.pages[slot].entries}
-    meant = revision.transaction.entities(unknown)
+    composed = {name: normalize("NFC", name) for name in unknown}
+    found = revision.transaction.entities(unknown.union(composed.values()))
+    meant = {name: found.get(name) or found.get(text, text) for name, text in composed.items()}
     meant |= {alias: name for alias, name in revision.config.aliases.items() if alias in unknown}
     slots = {
         slot: slot if revision.pages[slot].entries else (meant.get(slot[0], slot[0]), slot[1])
@@ -81,9 +85,22 @@ def _record(revision: Revision, slot: Slot, answer: Answer) -> None:
     page, readers = revision.pages[slot], revision.readers
     said = Said(answer.object, None, answer.valid_from, answer.valid_to, spelled=answer.spelled)
     facts = group_claims(claims_of({slot: page}, readers, revision.muted)[0], readers, ())
-    if answer.true and not any(concerned(answer, facts, readers)):
-        revision.assert_claims(slot, [(0, said)])
+    if not any(concerned(answer, facts, readers)):
+        _require_readable(revision, answer)
+        if answer.true:
+            revision.assert_claims(slot, [(0, said)])
     earlier = [reply.true for reply in page.replies if reply.said == said]
     if earlier[-1:] != [answer.true]:
         page.replies += (Reply(said, answer.true, *revision.moment),)
         revision.touch(slot)
+
+
+def _require_readable(revision: Revision, answer: Answer) -> None:
+    """A spreadsheet may have turned a date into a number, which then answers nothing."""
+    kind = measured(revision.config, [answer.predicate]).get(answer.predicate)
+    values = revision.readers[answer.predicate].read(answer.object, answer.spelled, None)
+    if kind and any(value.kind != kind for value in values):
+        raise InputError(
+            f"{quoted(answer.object)} is not a {kind}, and no claim of {quoted(answer.predicate)} "
+            f"for {quoted(answer.subject)} has it; spell it as kgguard facts does"
+        )

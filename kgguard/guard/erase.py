@@ -1,5 +1,8 @@
 """`erase`: destroys an entity, in the graph and in the ledger. It cannot be undone."""
 
+import re
+from unicodedata import normalize
+
 from msgspec import json
 from msgspec.structs import replace
 
@@ -14,12 +17,17 @@ from kgguard.ledger.revision import Revision
 from kgguard.ledger.writeback import WriteBack
 from kgguard.names import local_name
 from kgguard.statements import Said, Slot
+from kgguard.stores.cells import measured
 
 
 def erase(keeper: Keeper, name: str) -> Outcome:
     """It is one transaction. Whatever the entity's claims had defeated comes back."""
+    if not name.strip():
+        raise InputError("name the entity to erase")
     with keeper.reading() as (transaction, _):
         known = transaction.slots_of([name])
+        name = name if known or transaction.entities([name]) else normalize("NFC", name)
+        known = known or transaction.slots_of([name])
         subject = name if known else transaction.entities([name]).get(name, name)
         naming = transaction.naming()
     # JSON writes a text alike wherever it stands, so this finds too many pages and never too few.
@@ -32,8 +40,15 @@ def erase(keeper: Keeper, name: str) -> Outcome:
     def work(revision: Revision) -> WriteBack:
         slots = mentioning()
         revision.load(slots)
-        kept = {slot: _scrub(revision.pages[slot], subject) for slot in slots}
-        slots = {slot for slot in slots if kept[slot] is not None}
+        measures = measured(revision.config, {predicate for _, predicate in slots})
+        values = {
+            s for s in slots if s[1] in measures or _of_properties(revision.pages[s], subject)
+        }
+        kept = {slot: _scrub(revision.pages[slot], subject) for slot in slots - values}
+        # Only a limit on subjects puts another subject's name in the reasons of a value.
+        naming = (slot for slot in slots if slot not in values or slot[1] in revision.links.inverse)
+        silenced = {slot for slot in naming if _silence(revision.pages[slot], subject)}
+        slots = {slot for slot in kept if kept[slot] is not None}
         pages = revision.transaction.subject_pages([subject])
         doomed = {slot: decode_page(data) for slot, data in pages.items()}
         names = [held.kept for page in doomed.values() for held in page.statements if held.kept]
@@ -42,6 +57,7 @@ def erase(keeper: Keeper, name: str) -> Outcome:
             raise InputError(f"{keeper.store.name} holds nothing about {quoted(subject)}")
         _scrub_items(revision, subject)
         revision.notable = True
+        slots |= silenced
         revision.changed |= slots
         revision.decide(slots)
         return revision.write_back()
@@ -52,33 +68,47 @@ def erase(keeper: Keeper, name: str) -> Outcome:
     return run.finish()
 
 
+def _of_properties(page: Page, subject: str) -> bool:
+    """Whether the name is there only as a property's value, as an age of 42 is no node's key."""
+    edges = (held.said.object.strip() for held in page.statements if held.form == "edge")
+    return any(held.form != "edge" for held in page.statements) and subject not in edges
+
+
 def _scrub(page: Page, subject: str) -> list[str] | None:
     """Take the entity out of another subject's page. Returns the kept statements that must go
     with it, or None if the page does not name the entity."""
-    name = local_name(subject) or subject
 
-    def silent(decided: Decided) -> Decided:
-        return replace(decided, reason="a rival was erased") if name in decided.reason else decided
+    def names(said: Said) -> bool:
+        return said.object.strip() == subject
 
-    places = {p for p, entry in enumerate(page.entries) if entry.said.object.strip() == subject}
-    rival = any(slot == subject for fact in page.facts for slot, _, _ in fact.rivals)
-    named = any(
-        fact.entity == subject or name in each.reason
-        for fact in page.facts
-        for each in (*fact.past, fact.now)
-    )
-    if not (places or rival or named or any(r.said.object == subject for r in page.replies)):
+    places = {place for place, entry in enumerate(page.entries) if names(entry.said)}
+    renamed = any(fact.entity == subject for fact in page.facts)
+    if not (places or renamed or any(names(reply.said) for reply in page.replies)):
         return None
     for place in places:  # others refer to entries by position, so a blank one stays
         page.entries[place] = Entry(Said(""), 0, withdrawn=1)
-    kept = [held.kept for held in page.statements if held.said.object == subject and held.kept]
-    page.statements = [held for held in page.statements if held.said.object != subject]
-    page.replies = tuple(reply for reply in page.replies if reply.said.object != subject)
+    kept = [held.kept for held in page.statements if names(held.said) and held.kept]
+    page.statements = [held for held in page.statements if not names(held.said)]
+    page.replies = tuple(reply for reply in page.replies if not names(reply.said))
     page.facts = [fact for fact in page.facts if fact.object.strip() != subject]
     for fact in page.facts:
-        fact.now, fact.past = silent(fact.now), tuple(map(silent, fact.past))
         fact.entity = None if fact.entity == subject else fact.entity
     return kept
+
+
+def _silence(page: Page, subject: str) -> bool:
+    """Take the entity's name out of reasons. True if a fact named it, or has it as a rival."""
+    whole = re.compile(rf"(?<![\w.-]){re.escape(local_name(subject))}(?![\w#-]|\.\w)")
+
+    def silent(each: Decided) -> Decided:
+        return replace(each, reason="a rival was erased") if whole.search(each.reason) else each
+
+    found = any(rival == subject for fact in page.facts for rival, _, _ in fact.rivals)
+    for fact in page.facts:
+        before = fact.now, fact.past
+        fact.now, fact.past = silent(fact.now), tuple(map(silent, fact.past))
+        found |= before != (fact.now, fact.past)
+    return found
 
 
 def _scrub_items(revision: Revision, subject: str) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
+from unicodedata import normalize
 
 import polars as pl
 
@@ -66,7 +67,12 @@ def _pages_of(keeper: Keeper, transaction: Transaction, head: Head, name: str) -
     """A subject may be named in full, by an alias, a prefix, its label or its IRI's end."""
     config = transaction.layout.config
     same_as = keeper.links(head, config).rulebook.same_as
-    names = {name, expand(name, config.prefixes), *transaction.labelled(name)}
+    names = {
+        name,
+        normalize("NFC", name),
+        expand(name, config.prefixes),
+        *transaction.labelled(name),
+    }
     pages: dict[Slot, Page] = {}
     seen: set[str] = set()
     while names := names - seen:

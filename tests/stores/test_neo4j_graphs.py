@@ -204,3 +204,40 @@ def test_a_text_too_long_for_a_node_is_refused(neo4j, guard):
     with pytest.raises(InputError, match="too long to name a node"):
         guard.ingest({"subject": "a", "predicate": "bio", "object": "x" * 9000})
     assert neo4j.graph() == []
+
+
+@pytest.mark.parametrize(
+    ("old", "text", "new"),
+    [
+        (None, "30", 30),
+        (1.65, "1.85", 1.85),
+        (150_000_000, "160000000", 160_000_000),
+        (1.65, "1.80", "1.80"),
+        ("30", "31", "31"),
+    ],
+)
+def test_a_number_is_written_as_a_number(neo4j, old, text, new):
+    neo4j.cypher("CREATE (:Thing {id: 'it', size: $old})", old=old)
+    config = CONFIG | {"predicates": {"size": {"values": "one", "type": "number"}}}
+    with Guard(neo4j.address, config) as guard:
+        guard.ingest({"subject": "it", "predicate": "size", "object": text, "source": "registry"})
+    assert repr(neo4j.cypher("MATCH (n:Thing) RETURN n.size AS size")) == repr([{"size": new}])
+
+
+def test_new_nodes_take_the_label_that_extractors_merge_on(neo4j, guard):
+    neo4j.cypher("CREATE (:__Entity__:Person {id: 'Ana'})")
+    before = neo4j.graph()
+    done = guard.ingest({"subject": "Ana", "predicate": "WORKS_AT", "object": "Zed"})
+    neo4j.cypher("MERGE (:__Entity__ {id: 'Zed'})")
+    assert neo4j.cypher("MATCH (n {id: 'Zed'}) RETURN count(n) AS nodes") == [{"nodes": 1}]
+    guard.undo(done.run)
+    assert neo4j.graph() == before
+
+
+def test_erasing_a_node_keeps_a_property_that_equals_its_key(neo4j):
+    neo4j.cypher("CREATE (:Person {id: 1, age: 42}), (:Person {id: 42, age: 30})")
+    with Guard(neo4j.address, CONFIG | {"predicates": {"age": {"values": "one"}}}) as guard:
+        watch(guard, once=True)
+        before = guard.why("1")
+        guard.erase("42")
+        assert guard.why("1") == before

@@ -219,3 +219,59 @@ def test_a_newer_ledger_is_refused(sqlite):
     sqlite.sql("REPLACE INTO kgguard_items VALUES ('head', ?)", b'{"format": 99}')
     with Guard(sqlite.address) as guard, pytest.raises(StoreError, match="newer kgguard"):
         guard.facts()
+
+
+def test_erase_leaves_values_and_reasons_that_only_look_like_the_name(writer):
+    ruled = CONFIG["predicates"] | {"age": {"values": "one", "type": "number"}}
+    with Guard(writer.address, CONFIG | {"predicates": ruled}) as guard:
+        guard.ingest(
+            [claim("42", "bornIn", "Oslo"), claim("Bo", "age", "42")],
+            [claim("Bo", "livesIn", "Rome", valid_from="2010")],
+            [claim("Bo", "livesIn", "Route420", valid_from="2015")],
+        )
+        guard.undo(guard.ingest(claim("Bo", "livesIn", "Oslo", valid_from="2012")).run)
+        before = guard.why("Bo")
+        for name in ("", "Route", "2015"):
+            with pytest.raises(InputError):
+                guard.erase(name)
+        guard.erase("42")
+        assert guard.why("Bo") == before
+        assert ("Bo", "age", "42") in triples(writer)
+
+
+def test_erase_finds_a_name_with_spaces_around_it(sqlite, capsys):
+    sqlite.add(claim("Bo", "knows", " Zebulon "))
+    with Guard(sqlite.address, CONFIG) as guard:
+        watch(guard, once=True)
+    assert main(["erase", "Zebulon", "--store", sqlite.address]) == 0
+    assert capsys.readouterr().out.startswith("Erased 'Zebulon'.")
+    assert b"Zebulon" not in Path(sqlite.address).read_bytes()
+
+
+def test_a_subject_is_found_with_its_accents_decomposed(guard):
+    guard.ingest([claim("Zo\xeb", "bornIn", place) for place in ("Oslo", "Rome")])
+    guard.decide(claim("Zoe\u0308", "bornIn", "Rome", label=0))
+    assert [each["status"] for each in guard.why("Zoe\u0308")] == ["accepted", "rejected"]
+    guard.erase("Zoe\u0308")
+    assert guard.facts().is_empty()
+
+
+def test_answers_with_no_label_column_are_refused(sqlite):
+    with Guard(sqlite.address) as guard, pytest.raises(InputError, match="headed 'label'; the"):
+        guard.decide(claim("Bo", "bornIn", "Rome"))
+
+
+@pytest.mark.parametrize("label", [0, 1])
+def test_an_answer_on_a_date_that_became_a_serial_number_is_refused(sqlite, label):
+    with Guard(
+        sqlite.address, {"predicates": {"born": {"values": "one", "type": "date"}}}
+    ) as guard:
+        guard.ingest([claim("Bo", "born", day) for day in ("1990-03-22", "1990-12-23")])
+        with pytest.raises(InputError, match="'32954' is not a date"):
+            guard.decide(claim("Bo", "born", "32954", label=label))
+        guard.decide(claim("Bo", "born", "1991", label=label))
+
+
+def test_a_store_in_a_missing_folder_names_the_cause(tmp_path):
+    with Guard(tmp_path / "no" / "k.db") as guard, pytest.raises(StoreError, match="a folder that"):
+        guard.ingest(claim("Bo", "bornIn", "Rome"))

@@ -2,6 +2,7 @@
 
 import json
 import signal
+import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
@@ -420,3 +421,21 @@ def test_many_removals_stop_it_and_ask_for_yes(writer, guard, listening, monkeyp
     assert triples(writer) == before
     assert once(writer, "--yes").code == 0
     assert triples(writer) == resolved(*subjects)
+
+
+@pytest.mark.parametrize("column", ["subject", "predicate", "object"])
+def test_a_row_that_is_not_utf8_is_named_and_holds_up_no_other(sqlite, column):
+    sqlite.add({"subject": "Al", "predicate": "ceoOf", "object": "Elm"})
+    sqlite.sql(f"UPDATE graph SET {column} = CAST(x'ff41' AS TEXT)")
+    sqlite.add({"subject": "Bo", "predicate": "ceoOf", "object": "Oak"})
+    with Guard(sqlite.address, {"predicates": {"ceoOf": {"subjects": "one"}}}) as guard:
+        worker.watch(guard, once=True)
+        assert guard.facts()["subject", "status"].rows() == [("Bo", "accepted")]
+        assert any("id 1 has text that is not UTF-8" in text for _, text, _ in guard.doctor())
+        with pytest.raises(StoreError, match="id 1 has text that is not UTF-8"):
+            guard.keeper.store.snapshot(guard.keeper.layout())
+
+
+def test_the_table_refuses_a_blob_for_a_name(sqlite):
+    with pytest.raises(sqlite3.IntegrityError, match="subject and predicate are text"):
+        sqlite.add({"subject": b"Al", "predicate": "ceoOf", "object": "Elm"})

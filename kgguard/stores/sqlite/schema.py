@@ -9,7 +9,9 @@ TABLES = (
         subject TEXT NOT NULL, predicate TEXT NOT NULL, object TEXT NOT NULL,
         source, valid_from, valid_to, confidence, observed_at, evidence, datatype, language,
         kgguard_status, kgguard_confidence, kgguard_fact,
-        kgguard_inferred_start, kgguard_inferred_end, kgguard_stated_from, kgguard_stated_to
+        kgguard_inferred_start, kgguard_inferred_end, kgguard_stated_from, kgguard_stated_to,
+        CONSTRAINT "subject and predicate are text"
+            CHECK (typeof(subject) = 'text' AND typeof(predicate) = 'text')
     )""",
     "CREATE INDEX graph_slot ON graph (subject, predicate)",
     "CREATE TABLE kgguard_items (key TEXT PRIMARY KEY, data BLOB NOT NULL)",

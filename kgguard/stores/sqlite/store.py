@@ -13,10 +13,21 @@ from kgguard.formats.paths import legible
 from kgguard.statements import Slot
 from kgguard.stores.protocol import Finding, Layout, Snapshot
 from kgguard.stores.sqlite import schema
-from kgguard.stores.sqlite.transaction import ROWS, SqliteTransaction, cell_reader, read_rows
+from kgguard.stores.sqlite.transaction import (
+    ROWS,
+    SqliteTransaction,
+    cell_reader,
+    decoded,
+    read_rows,
+)
 
 _WAIT = 60  # seconds, for another writer
 _AT_ONCE = 2000  # rows
+_CAUSES = {
+    "SQLITE_READONLY_DIRECTORY": "its folder is read-only, and SQLite needs a file there even to "
+    "read; copy the store to a folder that you can write",
+    "SQLITE_CANTOPEN": "cannot open it; check that it is a file in a folder that you can write",
+}
 
 
 class SqliteStore:
@@ -40,7 +51,8 @@ class SqliteStore:
                         yield empty
         except sqlite3.Error as error:
             kind = UnreachableError if _is_busy(error) else StoreError
-            raise kind(f"{self.name}: {error}") from error
+            cause = _CAUSES.get(getattr(error, "sqlite_errorname", ""), error)
+            raise kind(f"{self.name}: {cause}") from error
 
     def _open(self, path: Path | str) -> sqlite3.Connection:
         connection = sqlite3.connect(path, _WAIT, isolation_level=None, check_same_thread=False)
@@ -73,8 +85,13 @@ class SqliteStore:
 
     def snapshot(self, layout: Layout) -> Snapshot:
         with self._connected() as connection:
-            rows = connection.execute(f"{ROWS} ORDER BY id")
-            return Snapshot(read_rows(rows, cell_reader(layout.config)))
+            try:
+                rows = connection.execute(f"{ROWS} ORDER BY id")
+                return Snapshot(read_rows(rows, cell_reader(layout.config)))
+            except sqlite3.OperationalError as error:
+                for _, text, remedy in _garbled(connection):
+                    raise StoreError(f"{self.name}: {text}; {remedy}") from error
+                raise
 
     def suspects(self, layout: Layout) -> Snapshot:
         return self.snapshot(layout)
@@ -88,10 +105,11 @@ class SqliteStore:
             rows = self._rows(after, *rows[-1][:2], _AT_ONCE)
 
     def places(self) -> Iterator[str]:
-        query = "SELECT DISTINCT subject FROM graph WHERE subject {} ? ORDER BY subject LIMIT ?"
+        query = """SELECT CAST(subject AS BLOB) FROM graph WHERE subject {} CAST(? AS TEXT)
+            GROUP BY subject ORDER BY subject LIMIT ?"""
         rows = self._rows(query.format(">="), "", _AT_ONCE)
         while rows:
-            yield from (subject for (subject,) in rows)
+            yield from (subject for (subject,) in decoded(rows))
             rows = self._rows(query.format(">"), rows[-1][0], _AT_ONCE)
 
     def waiting(self) -> int:
@@ -115,6 +133,8 @@ class SqliteStore:
 
     def examine(self, layout: Layout) -> list[Finding]:
         [(state,)] = self._rows("PRAGMA quick_check(1)")
+        with self._connected() as connection:
+            garbled = _garbled(connection) if state == "ok" else []
         return [
             Finding(True, f"SQLite {sqlite3.sqlite_version} reads the file")
             if state == "ok"
@@ -122,6 +142,7 @@ class SqliteStore:
             Finding(True, "the triggers note what others write")
             if self.listening()
             else Finding(False, "the triggers are missing", "run kgguard install"),
+            *garbled,
         ]
 
     def close(self) -> None:
@@ -129,6 +150,20 @@ class SqliteStore:
             if self._connection:
                 self._connection.close()
             self._connection = None
+
+
+def _garbled(connection: sqlite3.Connection) -> list[Finding]:
+    """The first row with text that is not UTF-8, which SQLite stores without a check."""
+    with closing(connection.execute("SELECT id FROM graph ORDER BY id")) as numbers:
+        for (number,) in numbers:
+            try:
+                connection.execute(f"{ROWS} WHERE id = ?", (number,)).fetchall()
+            except sqlite3.OperationalError as error:
+                if "UTF-8" not in str(error):
+                    raise
+                text = f"the row of graph with the id {number} has text that is not UTF-8"
+                return [Finding(False, text, "correct or delete it")]
+    return []
 
 
 def _is_blank(connection: sqlite3.Connection) -> bool:

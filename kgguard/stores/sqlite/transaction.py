@@ -3,6 +3,7 @@
 import sqlite3
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -11,7 +12,7 @@ from msgspec import msgpack
 from kgguard.config import Config
 from kgguard.ledger.pages import Page
 from kgguard.statements import Add, Edits, Remove, Slot, Statement
-from kgguard.stores.cells import CellReader, Cells, text_of
+from kgguard.stores.cells import CellReader, Cells, measured, text_of
 from kgguard.stores.protocol import Layout, Naming, News, Saved
 
 _CELLS = ", ".join(Cells._fields)
@@ -20,6 +21,7 @@ _COLUMNS = ("id", "subject", "predicate", "object", *Cells._fields)
 _UPDATE = f"UPDATE graph SET ({_CELLS}) = (?{', ?' * 14}) WHERE id = ?"
 _FEW, _AT_ONCE = 100, 500
 _SLOT = "subject = ? AND predicate = ?"
+_NAMES = "CAST(graph.subject AS BLOB), CAST(graph.predicate AS BLOB)"
 _AFTER_ALL = "\U0010ffff"
 
 
@@ -31,6 +33,15 @@ def read_rows(rows: Iterable[Sequence[Any]], reader: CellReader) -> dict[Slot, l
         statement = reader.statement(str(row[2]), text_of(row[3]), cells, cells)
         found[text_of(row[0]), text_of(row[1])].append(statement)
     return dict(found)
+
+
+def decoded(rows: Iterable[Sequence[bytes]]) -> list[Any]:
+    """The rows as text, without those that are not UTF-8. They must not hold up the rest."""
+    found = []
+    for row in rows:
+        with suppress(UnicodeDecodeError):
+            found.append(tuple(map(bytes.decode, row)))
+    return found
 
 
 def cell_reader(config: Config) -> CellReader:
@@ -97,9 +108,9 @@ class SqliteTransaction:
         return set(self._each(query, zip(tags)))
 
     def slots_of(self, subjects: Collection[str]) -> set[Slot]:
-        query = """SELECT subject, predicate FROM graph WHERE subject = ?1
-            UNION SELECT subject, predicate FROM kgguard_pages WHERE subject = ?1"""
-        return set(self._each(query, zip(subjects)))
+        query = f"""SELECT {_NAMES} FROM graph WHERE subject = ?1
+            UNION SELECT {_NAMES} FROM kgguard_pages AS graph WHERE subject = ?1"""
+        return set(decoded(self._each(query, zip(subjects))))
 
     def slots_at(self, places: Sequence[str]) -> set[Slot]:
         return self.slots_of(places)
@@ -117,9 +128,9 @@ class SqliteTransaction:
         return read_rows(self._of_slots(ROWS, slots), self._reader)
 
     def pointing_at(self, values: Collection[tuple[str, str]]) -> set[Slot]:
-        query = """SELECT graph.subject, graph.predicate, object
+        query = f"""SELECT {_NAMES}, CAST(object AS BLOB)
             FROM kgguard_outbox CROSS JOIN graph ON graph.id = row"""
-        return {(s, p) for s, p, value in self._run(query) if (p, text_of(value).strip()) in values}
+        return {(s, p) for s, p, value in decoded(self._run(query)) if (p, value.strip()) in values}
 
     def count(self, predicate: str) -> int:
         query = "SELECT count(*) FROM graph WHERE predicate = ?"
@@ -186,11 +197,11 @@ class SqliteTransaction:
             self._run_many(query, zip(*filled.values(), strict=True))
 
     def news(self, most: int) -> News:
-        query = "SELECT id, subject, predicate, row, at FROM kgguard_outbox ORDER BY id LIMIT ?"
+        query = f"SELECT id, {_NAMES}, row, at FROM kgguard_outbox AS graph ORDER BY id LIMIT ?"
         events = self._run(query, (most,)).fetchall()
         if events and self._write:
             self._run("DELETE FROM kgguard_outbox WHERE id <= ?", (events[-1][0],))
-        slots = {(text_of(event[1]), text_of(event[2])) for event in events}
+        slots = set(decoded(event[1:3] for event in events))
         return News(len(events), slots, {str(event[3]): event[4] for event in events})
 
     def naming(self) -> Naming:
@@ -203,7 +214,12 @@ class SqliteTransaction:
         """A table has no entities apart from its rows."""
 
     def erase(self, entity: str, slots: Mapping[Slot, Page], kept: Collection[str]) -> bool:
-        rows = self._run("DELETE FROM graph WHERE subject = ?1 OR object = ?1", (entity,))
+        pointing = "trim(object, char(9, 10, 13, 32)) = ?1"
+        found = self._run(f"SELECT DISTINCT predicate FROM graph WHERE {pointing}", (entity,))
+        measures = list(measured(self.layout.config, [predicate for (predicate,) in found]))
+        query = f"""DELETE FROM graph WHERE subject = ?1
+            OR {pointing} AND predicate NOT IN ({", ".join("?" * len(measures))})"""
+        rows = self._run(query, (entity, *measures))
         self._run("DELETE FROM kgguard_outbox WHERE subject = ?", (entity,))
         self._run_many(f"DELETE FROM kgguard_pages WHERE {_SLOT}", slots)
         tags = [(tag, *slot) for slot, page in slots.items() for tag in page.tags]
