@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import polars as pl
 
@@ -15,6 +16,9 @@ from kgguard.formats.files import kind_of, staged
 from kgguard.formats.input import EDITS, Cleaning
 from kgguard.formats.paths import is_at
 
+if TYPE_CHECKING:
+    import rdflib
+
 Tables = Mapping[str, pl.LazyFrame]
 
 _SEPARATOR = "; "
@@ -27,7 +31,7 @@ def export(tables: Tables, summary: AuditSummary, out: Path, *, best: bool, wide
     if kind == "rdf" and (wide or kinds != {"rdf"}):
         what = "--wide gives a table" if wide else "only RDF has IRIs for names"
         raise InputError(f"{out}: {what}, so export to a table format such as .csv")
-    kept = pl.col("best") if best else pl.col("status") != "rejected"
+    kept = _kept(best)
     with staged(out.parent) as scratch:
         path = scratch / out.name
         if wide:
@@ -39,6 +43,22 @@ def export(tables: Tables, summary: AuditSummary, out: Path, *, best: bool, wide
         else:
             cleanings = _cleanings(tables, summary, _edits(tables, kept))
             rdf.write_rdf(cleanings, path, mark=_would_mislead(tables, summary))
+
+
+def to_rdflib(tables: Tables, summary: AuditSummary, *, best: bool) -> "rdflib.Graph":
+    """The cleaned graph that `export` would write as RDF."""
+    for each in summary["inputs"]:
+        if each["kind"] != "rdf":
+            raise InputError(
+                f"{each['name']}: only RDF files and rdflib graphs can become an rdflib graph; "
+                "export to a table format such as .csv"
+            )
+    cleanings = _cleanings(tables, summary, _edits(tables, _kept(best)))
+    return rdf.cleaned_graph(cleanings, mark=_would_mislead(tables, summary))
+
+
+def _kept(best: bool) -> pl.Expr:
+    return pl.col("best") if best else pl.col("status") != "rejected"
 
 
 def _require_free(out: Path, summary: AuditSummary) -> None:

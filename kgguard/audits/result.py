@@ -3,15 +3,19 @@
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import polars as pl
 
 from kgguard.audits.explain import Explanation, explain, matching, valid_at
-from kgguard.audits.export import export
+from kgguard.audits.export import export, to_rdflib
 from kgguard.audits.folder import read_folder, write_folder
 from kgguard.audits.plan import Plan, read_plan
 from kgguard.audits.summary import AuditSummary
 from kgguard.graph import FilePath
+
+if TYPE_CHECKING:
+    import rdflib
 
 
 class Audit:
@@ -60,6 +64,13 @@ class Audit:
         column to each predicate.
         """
         export(self._tables, self.summary, Path(out), best=best, wide=wide)
+
+    def to_rdflib(self, *, best: bool = False) -> "rdflib.Graph":
+        """The cleaned graph, as `export` writes it, in a new rdflib Graph. The inputs must be RDF.
+
+        It is a Dataset if an input was one, or has named graphs.
+        """
+        return to_rdflib(self._tables, self.summary, best=best)
 
     def plan(self) -> Plan:
         """What `Guard.apply` carries out. Only the audit of one store has a plan."""

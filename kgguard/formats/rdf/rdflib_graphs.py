@@ -1,6 +1,9 @@
 """rdflib graphs as quads. rdflib is imported only once the user has passed one of its graphs."""
 
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
+
+import polars as pl
 
 from kgguard.claims import NODE
 from kgguard.errors import InputError
@@ -12,7 +15,16 @@ if TYPE_CHECKING:
 _NAME = "rdflib graph"
 
 
-def parse_graph(graph: "rdflib.Graph", scope: str) -> Document:
+@dataclass(frozen=True, kw_only=True)
+class GraphDocument(Document):
+    """A parsed rdflib graph."""
+
+    is_dataset: bool
+    tags: pl.Series
+    """For each quad, what rdflib tells apart and RDF does not: `xsd:string`, or a tag as cased."""
+
+
+def parse_graph(graph: "rdflib.Graph", scope: str) -> GraphDocument:
     """The quads of a Graph or Dataset, sorted, as rdflib's own order varies between runs."""
     import rdflib
 
@@ -29,9 +41,8 @@ def parse_graph(graph: "rdflib.Graph", scope: str) -> Document:
         start = (None, name(subject), name(predicate))
         if not isinstance(value, rdflib.Literal):
             return (*start, name(value), NODE, None, source)
-        datatype = name(value.datatype) if value.datatype else STRING
-        language = value.language.lower() if value.language else None
-        return (*start, str(value), None if datatype == STRING else datatype, language, source)
+        datatype = name(value.datatype) if value.datatype else None
+        return (*start, str(value), datatype, value.language or None, source)
 
     try:
         parts: list[tuple[rdflib.Graph, str | None]] = [(graph, None)]
@@ -46,7 +57,23 @@ def parse_graph(graph: "rdflib.Graph", scope: str) -> Document:
     except SyntaxError as error:
         raise InputError(f"{_NAME}: {error.msg}") from None
     prefixes = {prefix: str(iri) for prefix, iri in sorted(graph.namespaces())}
-    return Document(_NAME, quads.sort(QUAD), prefixes)
+    quads = quads.with_columns(
+        pl.col("datatype").replace(STRING, None),
+        pl.col("language").str.to_lowercase(),
+        tag=pl.when(pl.col("datatype") == STRING).then("datatype").otherwise("language"),
+    ).sort(*QUAD, "tag")
+    has_graphs = isinstance(graph, rdflib.ConjunctiveGraph)
+    return GraphDocument(
+        _NAME, quads.drop("tag"), prefixes, is_dataset=has_graphs, tags=quads["tag"]
+    )
+
+
+def given_label(node: str, scope: str) -> str | None:
+    """The label that rdflib had for a blank node, if `parse_graph` read it in this scope."""
+    label = node.removeprefix(f"_:{scope}")
+    if label == node:
+        return None
+    return bytes.fromhex(label[1:]).decode() if label.startswith("-") else label
 
 
 def _is_plain(label: str) -> bool:

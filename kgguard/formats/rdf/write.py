@@ -4,6 +4,7 @@ import gzip
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import IO, cast
 
@@ -13,7 +14,7 @@ import pyoxigraph as ox
 from kgguard.errors import InputError
 from kgguard.formats.input import Cleaning
 from kgguard.formats.rdf.edits import edited_quads
-from kgguard.formats.rdf.quads import TRIPLE_TERM, frame_of, quad_text
+from kgguard.formats.rdf.quads import QUAD, TRIPLE_TERM, frame_of, quad_text
 from kgguard.formats.rdf.reifiers import CLEANED, EXPORT
 from kgguard.formats.rdf.syntaxes import LINE_BASED, syntax_of
 from kgguard.names import XSD
@@ -30,8 +31,7 @@ def write_rdf(cleanings: Sequence[Cleaning], path: Path, mark: bool) -> None:
     hold the data, InputError says so before anything is written.
     """
     syntax = syntax_of(path)
-    marks = [(None, EXPORT, CLEANED, "true", XSD + "boolean", None, None)] if mark else []
-    quads = pl.concat([*map(edited_quads, cleanings), frame_of(marks).drop("line")])
+    quads = cleaned_quads(cleanings, mark)
     if obstacle := _obstacle(quads, syntax):
         raise InputError(f"{syntax.name} cannot hold {obstacle}; export to .trig or .nq instead")
     texts = (
@@ -44,7 +44,14 @@ def write_rdf(cleanings: Sequence[Cleaning], path: Path, mark: bool) -> None:
             return
         # Only the lenient parser can make terms of the slightly invalid IRIs that were read.
         parsed = (q for text in texts for q in ox.parse(text, ox.RdfFormat.N_QUADS, lenient=True))
-        ox.serialize(parsed, file, syntax, prefixes=_prefixes(cleanings))
+        ox.serialize(parsed, file, syntax, prefixes=prefixes_of(cleanings))
+
+
+def cleaned_quads(cleanings: Sequence[Cleaning], mark: bool) -> pl.DataFrame:
+    """The `QUAD` columns of all the inputs, with their edits made."""
+    marks = [(None, EXPORT, CLEANED, "true", XSD + "boolean", None, None)] if mark else []
+    bare = (replace(each, original=each.original.select("row", *QUAD)) for each in cleanings)
+    return pl.concat([*map(edited_quads, bare), frame_of(marks).drop("line")])
 
 
 def _obstacle(quads: pl.DataFrame, syntax: ox.RdfFormat) -> str | None:
@@ -65,7 +72,7 @@ def _obstacle(quads: pl.DataFrame, syntax: ox.RdfFormat) -> str | None:
     return None
 
 
-def _prefixes(cleanings: Sequence[Cleaning]) -> dict[str, str]:
+def prefixes_of(cleanings: Sequence[Cleaning]) -> dict[str, str]:
     """Where two inputs declare the same prefix, the first keeps it."""
     prefixes: dict[str, str] = {}
     for cleaning in reversed(cleanings):
