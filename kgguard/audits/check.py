@@ -1,7 +1,9 @@
 """`check`: detection alone."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
 
 import polars as pl
 
@@ -12,6 +14,7 @@ from kgguard.detect.columns import with_values
 from kgguard.detect.exact import find
 from kgguard.detect.screen import compared_by_value, screen
 from kgguard.formats.files import Readable
+from kgguard.formats.rdf.shacl_report import Report, source_shapes
 from kgguard.graph import Configurable, Graph, RuleFiles, as_claims
 from kgguard.progress import Progress, silent
 from kgguard.rules import SameSet
@@ -26,6 +29,17 @@ class Check:
     conflicts: pl.DataFrame
     """One row for each fact in a conflict."""
     summary: Summary
+    _report: Report = field(repr=False, compare=False)
+
+    def shacl_report(self) -> str:
+        """The conflicts as a SHACL validation report in Turtle. It notes what was not checked."""
+        summary = self.summary
+        comments = [
+            *(f"Note: {note}" for note in summary["notes"]),
+            *(f"Skipped {each['constraint']}: {each['why']}" for each in summary["skipped"]),
+            *(f"Matches no predicate: {rule}" for rule in summary["unmatched"]),
+        ]
+        return self._report.turtle(comments)
 
 
 def check(
@@ -44,7 +58,15 @@ def check(
     _, findings = find(as_claims(suspects), graph.readers, now)
     conflicts = [each for each in findings.conflicts if not _is_history(each, graph)]
     rows = pl.DataFrame(list(conflict_rows(conflicts)), CONFLICTS, orient="row")
-    return Check(rows.drop("fact"), summarise(graph, conflicts))
+    return Check(rows.drop("fact"), summarise(graph, conflicts), _report(graph, conflicts, rules))
+
+
+def _report(graph: Graph, conflicts: list[Conflict], rules: RuleFiles) -> Report:
+    """Rules do not carry their shapes' names, so that renaming a shape changes no pinned rule."""
+    files = [rules] if isinstance(rules, str | PathLike) else rules
+    from_shacl = any(conflict.rule.targets for conflict in conflicts)
+    shapes = source_shapes(map(Path, files)) if from_shacl else {}
+    return Report(conflicts, shapes, {each.kind for each in graph.inputs})
 
 
 def _is_history(conflict: Conflict, graph: Graph) -> bool:

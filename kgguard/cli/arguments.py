@@ -63,6 +63,11 @@ def _add_audits(commands: _Commands) -> None:
     check = commands.add("check", "check", "only find conflicts; exit 1 if there are any", shared)
     for each in (audit, check):
         each.add_argument("inputs", nargs="+", metavar="INPUT", help="a table, RDF or a store")
+    check.add_argument(
+        "--format",
+        choices=("text", "json", "shacl"),
+        help="shacl is a validation report in Turtle (default: text)",
+    )
     audit.add_argument("--out", metavar="DIR", default=DEFAULT_FOLDER, help="default: %(default)s")
 
     export = commands.add("export", "answers", "write an audit's cleaned graph", "")

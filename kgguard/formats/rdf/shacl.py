@@ -40,6 +40,7 @@ class _Use:
     owner: str  # the top shape, in words
     targets: Targets
     obstacle: str | None = None  # why nothing here is imported
+    path: str = ""  # in words: its own, or that of the nearest shape above it with one
 
 
 def shacl_rules(graph: Index) -> Iterator[Rule | Skipped]:
@@ -48,6 +49,14 @@ def shacl_rules(graph: Index) -> Iterator[Rule | Skipped]:
         yield from _constraints(graph, use)
     for component in graph.instances(SH + "ConstraintComponent"):
         yield Skipped(f"constraint component {short(component)}", "kgguard runs no SPARQL rules")
+
+
+def named_shapes(graph: Index) -> Iterator[tuple[Rule, str]]:
+    """Each rule that comes from a shape with an IRI, and that IRI."""
+    for use in _uses(graph):
+        if not is_blank(use.shape):
+            rules = (each for each in _constraints(graph, use) if isinstance(each, Rule))
+            yield from ((rule, use.shape) for rule in rules)
 
 
 def _uses(graph: Index) -> Iterator[_Use]:
@@ -93,6 +102,7 @@ def _walk(graph: Index, top: _Use) -> Iterator[_Use]:
         use = waiting.pop()
         if {"true", "1"} & {*graph.texts(use.shape, SH + "deactivated")}:
             use = replace(use, obstacle="its shape is deactivated")
+        use = replace(use, path=_shown_path(graph, use.shape) or use.path)
         if use in seen:
             continue
         seen.add(use)
@@ -119,8 +129,6 @@ def _mild(graph: Index, shape: str) -> str | None:
 
 def _constraints(graph: Index, use: _Use) -> Iterator[Rule | Skipped]:
     predicate, inverse = _path(graph, use.shape)
-    path = "".join(map(short, graph.texts(use.shape, SH + "path")))
-    path = f"^{short(predicate)}" if predicate and inverse else path
     ends: list[Range] = []
     for parameter in graph.predicates(use.shape):
         name = parameter.removeprefix(SH)
@@ -129,7 +137,8 @@ def _constraints(graph: Index, use: _Use) -> Iterator[Rule | Skipped]:
         for value in graph.values(use.shape, parameter):
             rule = use.obstacle or _rule(graph, name, value, predicate, inverse)
             if isinstance(rule, str):
-                words = (f"{use.owner}:", path, short(parameter), _shown(graph, value))
+                words = [f"{use.owner}:", use.path, short(parameter), _shown(graph, value)]
+                words += _qualifiers(graph, use.shape) if name.startswith("qualified") else []
                 yield Skipped(" ".join(filter(None, words)), rule)
             elif isinstance(rule, Range):
                 ends.append(replace(rule, targets=use.targets))
@@ -187,6 +196,24 @@ def _merged(ends: list[Range]) -> list[Range]:
         if low.least is not None and type(low.least) is type(high.most):
             return [replace(low, most=high.most)]
     return ends
+
+
+def _shown_path(graph: Index, shape: str) -> str:
+    predicate, inverse = _path(graph, shape)
+    if predicate and inverse:
+        return f"^{short(predicate)}"
+    return "".join(map(short, graph.texts(shape, SH + "path")))
+
+
+def _qualifiers(graph: Index, shape: str) -> Iterator[str]:
+    """Which values a qualified count is of. One path often has several such counts."""
+    for node in graph.texts(shape, SH + "qualifiedValueShape"):
+        parts = (
+            f"{short(parameter)} {_shown(graph, value)}"
+            for parameter in graph.predicates(node)
+            for value in graph.values(node, parameter)
+        )
+        yield f"of [{'; '.join(parts)}]" if is_blank(node) else f"of {short(node)}"
 
 
 def _shown(graph: Index, value: Value) -> str:
