@@ -51,7 +51,7 @@ def text_of(value: Any) -> str:
         return value
     if isinstance(value, bool):
         return str(value).lower()
-    if type(value).__repr__ is object.__repr__:  # what Neo4j's driver leaves for such a value
+    if repr(value) == object.__repr__(value):  # what Neo4j's driver leaves for such a value
         raise StoreError(
             "a value cannot be read, such as a date outside the years 1 to 9999; store it as text"
         )
