@@ -47,6 +47,7 @@ class Config:
     keep: Keep = "all"  # whether superseded facts stay in a store's graph
     dates: Order | None = None
     decimal: Mark | None = None
+    select: str | None = None  # reads an endpoint's claims for `audit` and `check`
 
     def names(self, name: str, predicate: str) -> bool:
         """Whether a name in the config means this predicate."""

@@ -118,7 +118,7 @@ def _config(top: _Table) -> Config:
         name: predicates.table(name).only(_PREDICATE_KEYS.split()) for name in predicates.items
     }
     trust = {name: sources.table(name).only(["trust"]).share("trust", 0) for name in sources.items}
-    spelling = top.table("input").only(["dates", "decimal"])
+    spelling = top.table("input").only(["dates", "decimal", "select"])
     graph = top.table("graph").only(("key", "label", "keep", *claims.OPTIONAL))
     keep = graph.choice("keep", get_args(Keep)) or top.choice("keep", get_args(Keep))
     return Config(
@@ -136,6 +136,7 @@ def _config(top: _Table) -> Config:
         keep=keep or Config.keep,
         dates=spelling.choice("dates", get_args(Order)),
         decimal=spelling.choice("decimal", get_args(Mark)),
+        select=spelling.text("select"),
     )
 
 

@@ -10,8 +10,11 @@ Slot = tuple[str, str]
 LONGEST_NAME = 1000
 """Characters in a subject or a predicate. Neo4j indexes nothing over 8 kB."""
 
-Form = Literal["edge", "property", "member"]
-"""An edge has room for dates and a mark. A node's property, or a member of its list, has none."""
+Form = Literal["edge", "property", "member", "triple"]
+"""An edge, a row or a reified triple has room for dates. A node's property, a member of its list
+and a plain triple have none."""
+
+ON_NODES = ("property", "member")
 
 
 class Said(Struct, frozen=True, array_like=True, gc=False):
@@ -44,7 +47,7 @@ DISPUTED = Mark("disputed")
 
 
 class Statement(Struct, gc=False):
-    """A relationship, a row or a property value, as its writer stated it."""
+    """A relationship, a row, a triple or a property value, as its writer stated it."""
 
     handle: str  # it lasts through edits in place, and may be used again after a deletion
     said: Said
@@ -52,6 +55,8 @@ class Statement(Struct, gc=False):
     form: Form = "edge"
     also: tuple[str, ...] = ()  # further sources
     place: Any = None  # what the store needs to find it again in the same transaction
+    unmarked: bool = False  # only the ledger has its mark, and its handle changes with any edit
+    frozen: bool = False  # the store cannot edit it, so its slot is decided and not written
 
 
 class Remove(Struct, gc=False):

@@ -36,7 +36,12 @@ def watch(
     reached at the start is an error, as the address may be wrong.
     """
     require_rules(guard)
-    stop, sync, pause = stop or Event(), Sync(guard.keeper, on_run, yes=yes), _IDLE
+    with guard.keeper.store.writing():
+        _loop(guard, Sync(guard.keeper, on_run, yes=yes), stop or Event(), scan_every, once=once)
+
+
+def _loop(guard: Guard, sync: Sync, stop: Event, scan_every: float | None, *, once: bool) -> None:
+    pause = _IDLE
     while not stop.is_set():
         try:
             for busy in _steps(guard, sync, scan_every, once=once):

@@ -21,8 +21,8 @@ from kgguard.ledger.pages import Moment, Page, decode_page
 from kgguard.ledger.pins import Pins, same_rules
 from kgguard.ledger.reconcile import needed, reconcile
 from kgguard.ledger.records import answers_of, observed_at
-from kgguard.statements import Said, Slot, Statement
-from kgguard.stores.address import is_store, open_store, require_store
+from kgguard.statements import ON_NODES, Said, Slot, Statement
+from kgguard.stores.address import is_endpoint, is_store, open_store, require_store
 from kgguard.stores.protocol import Layout, Naming, Store
 
 
@@ -37,7 +37,12 @@ def read_inputs(
     with ExitStack() as stack:
         stores = []
         for place, each in enumerate(inputs):
-            if is_store(each):
+            if loaded.select and is_endpoint(each):
+                from kgguard.stores.sparql.select import read_select
+
+                require_store(each)
+                inputs[place] = read_select(each, loaded)
+            elif is_store(each):
                 require_store(each)
                 store = stack.enter_context(closing(open_store(each)))
                 with store.transaction(write=False) as transaction:
@@ -65,6 +70,9 @@ def _shown(store: Store, layout: Layout, *, alone: bool) -> Input:
         for said in _as_shown(statement, _latest_wins(layout.config, slot))
     ]
     claims = _frame((slot, said) for slot, said, _ in shown)
+    if snapshot.triples is not None:
+        claims = pl.concat([claims, snapshot.triples], how="diagonal")
+        claims = claims.with_columns(row=pl.row_index() + 1, cleaned=False)
     settled = {row for row, (_, _, each) in enumerate(shown, 1) if _is_settled(each)}
     read = Input(store.name, "store", claims, SLOTS.to_frame(), {}, settled=settled)
     return replace(read, predicates=snapshot.predicates, unread=snapshot.unread)
@@ -72,7 +80,7 @@ def _shown(store: Store, layout: Layout, *, alone: bool) -> Input:
 
 def _is_settled(statement: Statement) -> bool:
     """A property has no mark but that of a dispute."""
-    return statement.mark.status != "disputed" if statement.mark else statement.form != "edge"
+    return statement.mark.status != "disputed" if statement.mark else statement.form in ON_NODES
 
 
 def _as_shown(statement: Statement, latest_wins: bool) -> Iterator[Said]:

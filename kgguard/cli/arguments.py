@@ -7,7 +7,7 @@ from kgguard.errors import KgguardError
 
 DEFAULT_FOLDER, DEFAULT_STORE = "kgguard-audit", "kgguard.db"
 
-_STORE = "a neo4j:// or bolt:// URL, or a file"
+_STORE = "a Neo4j or SPARQL URL, or a file"
 _MANY: dict[str, Any] = {"action": "append", "default": []}
 _FLAG: dict[str, Any] = {"action": "store_true"}
 _SHARED: dict[str, dict[str, Any]] = {

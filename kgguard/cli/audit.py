@@ -38,7 +38,7 @@ def _next_step(summary: AuditSummary, folder: Path) -> str:
     if [each["kind"] for each in summary["inputs"]] == ["store"]:
         return f"kgguard apply {shlex.quote(str(folder))}"
     suffix = Path(first["name"].removesuffix(".gz")).suffix
-    same_kind = all(each["kind"] == first["kind"] != "store" for each in summary["inputs"])
+    same_kind = all(each["kind"] == first["kind"] in ("table", "rdf") for each in summary["inputs"])
     return (
         f"kgguard export {shlex.quote(str(folder))} --out cleaned{suffix if same_kind else '.csv'}"
     )

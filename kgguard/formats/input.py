@@ -8,7 +8,7 @@ import polars as pl
 
 from kgguard.answers import Answer
 
-Kind = Literal["table", "rdf", "store"]
+Kind = Literal["table", "rdf", "store", "query"]
 
 
 @dataclass(frozen=True)

@@ -79,8 +79,12 @@ class _Applying:
 
     def _as_audited(self, revision: Revision, slot: Slot) -> bool:
         page = revision.pages[slot]
-        return claims_digest(page, revision.muted) == self.plan.digests.get(slot) and all(
-            (fact.entity or slot[0], slot[1], fact.object, fact.now.status) in self.statuses
-            for fact in page.facts
-            if fact.now.status not in GONE
+        return (
+            slot not in revision.frozen
+            and claims_digest(page, revision.muted) == self.plan.digests.get(slot)
+            and all(
+                (fact.entity or slot[0], slot[1], fact.object, fact.now.status) in self.statuses
+                for fact in page.facts
+                if fact.now.status not in GONE
+            )
         )

@@ -33,7 +33,7 @@ class PastRun(TypedDict):
 class Guard:
     """A graph whose contradictions are resolved as they arrive.
 
-    `store` is a `neo4j://` or `bolt://` URL, or the path of an embedded store, which the first
+    `store` is a Neo4j or SPARQL URL, or the path of an embedded store, which the first
     write creates. `config` and `rules` are as for `audit`. A new store pins them, and with neither,
     the store's own apply. Threads may share a guard.
 
@@ -58,7 +58,8 @@ class Guard:
 
     def ingest(self, *inputs: Readable, yes: bool = False) -> Ingested:
         """Decide claims, and write those that stand. An input is as for `audit`."""
-        return ingest(self.keeper, inputs, yes=yes)
+        with self.keeper.store.writing():
+            return ingest(self.keeper, inputs, yes=yes)
 
     def facts(
         self, subject: str | None = None, *, at: str | None = None, known_at: str | None = None
@@ -75,24 +76,29 @@ class Guard:
 
     def decide(self, labels: Readable, *, yes: bool = False) -> Outcome:
         """Record people's answers: a table of `subject, predicate, object, label`."""
-        return decide(self.keeper, labels, yes=yes)
+        with self.keeper.store.writing():
+            return decide(self.keeper, labels, yes=yes)
 
     def apply(self, audit: Audit | FilePath, *, yes: bool = False) -> Outcome:
         """Carry out an audit of this store, and pin its rules and model."""
         found = audit if isinstance(audit, Audit) else Audit.open(audit)
-        return apply(self.keeper, found.plan(), yes=yes)
+        with self.keeper.store.writing():
+            return apply(self.keeper, found.plan(), yes=yes)
 
     def retract(self, source: str, *, yes: bool = False) -> Outcome:
         """Stop counting a source's claims, now and when it writes again."""
-        return retract(self.keeper, source, yes=yes)
+        with self.keeper.store.writing():
+            return retract(self.keeper, source, yes=yes)
 
     def undo(self, run: int) -> Outcome:
         """Take a run back. Slots that other writers have edited since are listed, and left."""
-        return undo(self.keeper, run)
+        with self.keeper.store.writing():
+            return undo(self.keeper, run)
 
     def erase(self, subject: str) -> Outcome:
         """Destroy an entity and all that is recorded about it. This cannot be undone."""
-        return erase(self.keeper, subject)
+        with self.keeper.store.writing():
+            return erase(self.keeper, subject)
 
     def runs(self) -> list[PastRun]:
         """The runs that changed something, the oldest first."""
@@ -111,7 +117,8 @@ class Guard:
 
     def install(self) -> bool:
         """Create the indexes and the trigger. False if the server can have no trigger."""
-        return upkeep.install(self.keeper)
+        with self.keeper.store.writing():
+            return upkeep.install(self.keeper)
 
     def uninstall(self) -> None:
         """Remove the trigger, the outbox and kgguard's indexes. The graph and the ledger stay."""

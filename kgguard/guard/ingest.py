@@ -18,6 +18,7 @@ from kgguard.guard.runs import Outcome, Run, batches
 from kgguard.ledger.records import Owner
 from kgguard.ledger.revision import Revision
 from kgguard.ledger.writeback import WriteBack
+from kgguard.names import XSD
 from kgguard.outcomes import IGNORED, all_of, claim_outcomes
 from kgguard.statements import LONGEST_NAME, Said, Slot
 
@@ -79,11 +80,26 @@ def _for_a_store(read: Input) -> pl.DataFrame:
         return claims.with_columns(subject.str.normalize("NFC"), value)
     scope = "_:" + blake2b(claims.write_ndjson().encode(), digest_size=6).hexdigest() + "-"
     scoped = value.str.replace("^_:", scope).zip_with(claims["datatype"].eq_missing(NODE), value)
-    return claims.with_columns(subject.str.replace("^_:", scope), scoped)
+    # Text that looks like an IRI must not become one, as it would if a table held it.
+    textual = pl.col("datatype").is_null() & pl.col("language").is_null()
+    datatype = pl.when(textual & value.str.contains(r"^\w+:\S+$")).then(pl.lit(XSD + "string"))
+    return claims.with_columns(
+        subject.str.replace("^_:", scope), scoped, datatype=datatype.otherwise("datatype")
+    )
 
 
 def _assert(revision: Revision, claims: _Claims, entries: dict[int, list[Owner]]) -> WriteBack:
     """`entries` is given each row's entries."""
+    slots, rows = assert_rows(revision, claims)
+    entries.update(rows)
+    revision.decide(slots)
+    return revision.write_back()
+
+
+def assert_rows(revision: Revision, claims: _Claims) -> tuple[set[Slot], dict[int, list[Owner]]]:
+    """Assert numbered claims. Returns their slots as the store names them, and their entries."""
+    if revision.transaction.layout.rdf:
+        claims = _expanded(revision, claims)
     revision.meet({predicate for _, predicate in claims})
     claims = _in_the_stores_names(revision, _split(revision, claims))
     revision.load(claims)
@@ -91,9 +107,21 @@ def _assert(revision: Revision, claims: _Claims, entries: dict[int, list[Owner]]
     for slot, own in claims.items():
         for row, place in revision.assert_claims(slot, own):
             rows[row].append((slot, place))
-    entries.update(rows)
-    revision.decide(claims)
-    return revision.write_back()
+    return set(claims), rows
+
+
+def _expanded(revision: Revision, claims: _Claims) -> _Claims:
+    """With predicates and sources that have a prefix written in full."""
+    names = {said.source for own in claims.values() for _, said in own if said.source}
+    full = revision.transaction.entities(names.union(predicate for _, predicate in claims))
+    expanded = defaultdict(list)
+    for (subject, predicate), own in claims.items() if full else ():
+        for row, said in own:
+            source = said.source and full.get(said.source, said.source)
+            expanded[subject, full.get(predicate, predicate)].append(
+                (row, replace(said, source=source))
+            )
+    return expanded or claims
 
 
 def _split(revision: Revision, claims: _Claims) -> _Claims:
@@ -122,10 +150,14 @@ def _in_the_stores_names(revision: Revision, claims: _Claims) -> _Claims:
     renamed = defaultdict(list)
     for (subject, predicate), own in claims.items():
         for row, said in own:
-            if predicate not in literal and said.object in meant:
+            if predicate not in literal and said.object in meant and not _is_literal(said):
                 said = replace(said, object=meant[said.object], spelled=None, datatype=NODE)
             renamed[meant.get(subject, subject), predicate].append((row, said))
     return renamed
+
+
+def _is_literal(said: Said) -> bool:
+    return bool(said.language) or said.datatype not in (None, NODE)
 
 
 def _fates(revision: Revision) -> dict[Owner, _Fate]:

@@ -130,7 +130,7 @@ class Run:
         config = keeper.pins.config(transaction, head)
         moment = Moment(self.outcome.run or head.runs + 1, max(time.time_ns() // 1000, head.at + 1))
         transaction.layout = Layout(
-            config, frozenset(head.former), self.naming or Naming(moment.run)
+            config, frozenset(head.former), self.naming or Naming(moment.run), keeper.store.rdf
         )
         model = keeper.pins.model(transaction, head)
         revision = Revision(transaction, head, config, keeper.links(head, config), model, moment)

@@ -10,6 +10,7 @@ from typing import TypeVar
 from msgspec import json
 
 from kgguard.errors import ConfigError, TooManyRemovalsError, UnreachableError
+from kgguard.guard.ingest import assert_rows
 from kgguard.guard.keeper import Keeper
 from kgguard.guard.runs import Outcome, Run, Work, deciding
 from kgguard.ledger.head import ASIDE, read_aside
@@ -65,7 +66,9 @@ class Sync:
         def work(revision: Revision) -> WriteBack:
             news = revision.transaction.news(_NEWS)
             revision.written = news.written
-            revision.decide(news.slots - failed)
+            handed = {slot: list(enumerate(saids)) for slot, saids in news.claims.items()}
+            asserted = assert_rows(revision, handed)[0] if handed else set()
+            revision.decide(news.slots - failed | asserted)
             if failed:
                 earlier = {(s, p): why for s, p, why in read_aside(revision.transaction)}
                 _set_aside(revision, earlier | self._failed)

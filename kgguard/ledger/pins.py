@@ -20,7 +20,7 @@ _PART = 4 << 20  # bytes; a large model is stored in parts
 
 def encode_config(config: Config) -> bytes:
     """A config as JSON, the same for the same config."""
-    plain = replace(config, rules=(), skipped=(), columns={})
+    plain = replace(config, rules=(), skipped=(), columns={}, select=None)
     items = msgspec.to_builtins(plain, order="sorted")
     saved = {msgspec.json.encode(_plain_rule(rule), order="sorted") for rule in config.rules}
     return msgspec.json.encode(items | {"rules": list(map(msgspec.Raw, sorted(saved)))})

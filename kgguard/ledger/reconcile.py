@@ -45,7 +45,10 @@ def reconcile(
     every_sighting: bool,
 ) -> tuple[Bound, bool]:
     """Assert what was added and withdraw what was deleted. True if anything was."""
-    pairs, vanished, new = _pair([h for h in page.statements if h.state == "in"], statements)
+    present = [held for held in page.statements if held.state == "in"]
+    if present and statements and statements[0].unmarked:
+        _recall(present, statements)
+    pairs, vanished, new = _pair(present, statements)
     bound = {id(held): statement for held, statement in pairs}
     edited = [(h, s) for h, s in pairs if h.said != s.said or h.also != s.also]
     lost = _lost_with_their_nodes(slot, page, absent) if absent else []
@@ -77,6 +80,14 @@ def reconcile(
         held.state = "gone"
     page.statements = [held for held in page.statements if held.state != "gone" or held.kept]
     return bound, True
+
+
+def _recall(present: list[Held], statements: list[Statement]) -> None:
+    """An unchanged statement says what was written, however the store has respelled it."""
+    known = {held.handle: held for held in present if held.handle}
+    for statement in statements:
+        if held := known.get(statement.handle):
+            statement.said, statement.mark = held.said, held.mark
 
 
 def _pair(

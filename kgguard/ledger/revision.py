@@ -49,6 +49,7 @@ class Revision:
         self.due: dict[Slot, Page] = {}  # those that were decided
         self.everything_due = False  # a class moved, or the first `sameAs` came: no tag helps
         self.readers = Readers(links.rulebook, Background())
+        self.frozen: set[Slot] = set()  # they have a `Statement.frozen`
         self._touched: set[Slot] = set()
         self._stored: dict[Slot, bytes] = {}
         self._tags: dict[Slot, tuple[str, ...]] = {}
@@ -66,6 +67,7 @@ class Revision:
         stored = self.transaction.pages(slots)
         graph = self.transaction.statements(slots)
         self._stored |= stored
+        self.frozen.update(slot for slot, own in graph.items() if any(s.frozen for s in own))
         old = {slot: decode_page(data) for slot, data in stored.items()}
         absent = self.transaction.absent({e for s, page in old.items() for e in needed(s, page)})
         for slot in slots:
@@ -231,11 +233,12 @@ class Revision:
         return self.transaction.tagged(tags) | self.transaction.slots_of(renamed)
 
     def write_back(self, *, exact: bool = False, undoing: int = 0) -> WriteBack:
-        """The edits that the decided pages call for, less those on hold."""
-        writer = WriteBack(self.config, self.muted, self.moment.run, exact, undoing)
+        """The edits that the decided pages call for, less those on hold or frozen."""
+        rdf = self.transaction.layout.rdf
+        writer = WriteBack(self.config, self.muted, self.moment.run, exact, undoing, rdf)
         literal = self.links.literal
         for slot, page in self.due.items():
-            if not page.on_hold:
+            if not (page.on_hold or slot in self.frozen):
                 writer.carry_out(slot, page, self.bound.get(slot, {}), literal=slot[1] in literal)
         return writer
 

@@ -9,7 +9,18 @@ from msgspec.structs import replace
 from kgguard.config import Config
 from kgguard.ledger.pages import GONE, Held, Page, Record, Step
 from kgguard.ledger.reconcile import Bound
-from kgguard.statements import DISPUTED, Add, Change, Edits, Mark, Remove, Said, Slot
+from kgguard.statements import (
+    DISPUTED,
+    ON_NODES,
+    Add,
+    Change,
+    Edits,
+    Mark,
+    Remove,
+    Said,
+    Slot,
+    Statement,
+)
 
 _SETTLED = {"all": ("accepted", "superseded"), "current": ("accepted",)}  # by `Config.keep`
 _RANK = {"accepted": 0, "superseded": 1, "disputed": 2}
@@ -34,8 +45,10 @@ class WriteBack:
     run: int
     exact: bool  # the trail keeps a change of confidence too
     undoing: int = 0  # where decisions leave a choice, statements stand as they did before this run
+    rdf: bool = False  # a claim that states no dates is a plain triple, which cannot be closed
     edits: Edits = field(default_factory=Edits)
     _removed: list[tuple[Page, Held, Remove]] = field(default_factory=list)
+    _changed: list[tuple[Held, Statement]] = field(default_factory=list)
     _added: list[tuple[Held, Add]] = field(default_factory=list)
 
     def carry_out(self, slot: Slot, page: Page, bound: Bound, *, literal: bool) -> None:
@@ -49,6 +62,10 @@ class WriteBack:
             missing, literal = self._revise(slot, page, bound, missing, literal=literal)
         for fact in missing:
             said, mark = _showing(page, fact)
+            if self.rdf and not any(_is_dated(page.entries[place].said) for place in fact.entries):
+                if fact.now.status == "superseded":
+                    continue
+                said = replace(said, valid_from=None)
             plain = literal and not (said.valid_from or said.valid_to or said.language or mark.end)
             held = Held("", said, fact.entries[:1], mark, self.run)
             page.statements.append(held)
@@ -62,7 +79,7 @@ class WriteBack:
         staying = (*_SETTLED[self.config.keep], "disputed")
         wants, shown = self._wants(page, [f for f in page.facts if f.now.status in staying])
         missing = [fact for fact in settled if fact.id not in shown]
-        if any(want.held.form != "edge" for want in wants):
+        if any(want.held.form in ON_NODES for want in wants):
             literal = True
             _fit_properties(wants, {fact.id for fact in missing})
         elif any(not want.held.own for want in wants):
@@ -120,6 +137,7 @@ class WriteBack:
                 held.mark = want.mark
                 return
             self.edits.changes.append(Change(slot, statement, said_there, want.mark))
+            self._changed.append((held, statement))
         elif present:
             copies = [h.kept for h in page.statements if h.kept and h.said == held.said]
             removal = Remove(slot, bound[id(held)], copies)
@@ -149,11 +167,17 @@ class WriteBack:
                 twin = next(each for each in page.statements if each.kept == removal.kept)
                 page.statements = [each for each in page.statements if each is not twin]
             held.state, held.kept = "out", removal.kept
+        for held, statement in self._changed:
+            held.handle = statement.handle
         for held, addition in self._added:
             held.state, held.kept = "in", ""
             held.handle, held.form = addition.handle, addition.form
-            if held.form != "edge" and not addition.kept:
+            if held.form in ON_NODES and not addition.kept:
                 held.said, held.mark = Said(held.said.object), None
+
+
+def _is_dated(said: Said) -> bool:
+    return bool(said.valid_from or said.valid_to)
 
 
 def _gist(mark: Mark | None) -> object:
@@ -214,7 +238,7 @@ def _shown_by(held: Held, facts: list[Record]) -> list[str]:
 
 def _fit_properties(wants: list[Want], missing: Container[str]) -> None:
     """A property holds one value or one list, and one mark for all of it."""
-    properties = [want for want in wants if want.held.form != "edge" and want.present]
+    properties = [want for want in wants if want.held.form in ON_NODES and want.present]
     for want in properties:  # a vaguer value makes room for the precise one
         if want.held.form == "property" and want.mark and want.mark.fact in missing:
             want.present = False

@@ -23,6 +23,11 @@ def is_store(name: object) -> bool:
     return bool(_URL.match(text)) or text.lower().endswith(_SUFFIXES) or _has_login(text)
 
 
+def is_endpoint(address: object) -> bool:
+    """Whether it is the address of a SPARQL endpoint."""
+    return isinstance(address, str) and address.lower().startswith(("http://", "https://"))
+
+
 def _has_login(text: str) -> bool:
     return bool(_LOGIN.search(text)) and not Path(text).exists()
 
@@ -31,7 +36,8 @@ def _without_login(address: Address) -> str:
     """Messages, audits and file names repeat an address, so one with a secret is refused."""
     if _has_login(text := os.fspath(address)):
         raise StoreError(
-            "a store's address must hold no login; set NEO4J_USERNAME and NEO4J_PASSWORD"
+            "a store's address must hold no login; set NEO4J_USERNAME and NEO4J_PASSWORD, or "
+            "SPARQL_USERNAME and SPARQL_PASSWORD"
         )
     return text
 
@@ -49,8 +55,12 @@ def open_store(address: Address) -> Store:
         from kgguard.stores.neo4j.store import Neo4jStore
 
         return Neo4jStore(text)
+    if is_endpoint(text):
+        from kgguard.stores.sparql.store import SparqlStore
+
+        return SparqlStore(text)
     if scheme := _URL.match(text):
-        raise StoreError(f"{scheme[0]} is no store's address; use neo4j://, bolt:// or a file")
+        raise StoreError(f"{scheme[0]} is no store's address; use neo4j://, http:// or a file")
     from kgguard.stores.sqlite.store import SqliteStore
 
     return SqliteStore(Path(text))

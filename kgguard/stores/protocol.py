@@ -5,10 +5,12 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
+import polars as pl
+
 from kgguard.config import Config
 from kgguard.errors import StoreError
 from kgguard.ledger.pages import Page
-from kgguard.statements import Edits, Slot, Statement
+from kgguard.statements import Edits, Said, Slot, Statement
 
 
 class OvertakenError(StoreError):
@@ -29,6 +31,7 @@ class Layout:
     config: Config
     former: frozenset[str] = frozenset()  # such properties stay claims: earlier rules named them
     naming: Naming = field(default_factory=Naming)
+    rdf: bool = False  # `Store.rdf`
     _read: dict[str, bool] = field(default_factory=dict, init=False)
 
     def reads(self, name: str) -> bool:
@@ -57,6 +60,7 @@ class News:
     events: int = 0
     slots: set[Slot] = field(default_factory=set)
     written: dict[str, int] = field(default_factory=dict)  # when each handle appeared, in µs
+    claims: Mapping[Slot, list[Said]] = field(default_factory=dict)  # handed in, to be ingested
 
 
 @dataclass
@@ -68,6 +72,9 @@ class Snapshot:
     entities: Collection[str] | None = None  # all of them, if they exist apart from statements
     predicates: Collection[str] = ()  # if it is not the whole graph: all that the graph has
     unread: int = 0  # and how many statements were left out
+    triples: pl.DataFrame | None = (
+        None  # further claims, with no dates: too many to make objects of
+    )
 
 
 class Finding(NamedTuple):
@@ -154,6 +161,10 @@ class Store(Protocol):
     """A graph with its ledger. Driver errors leave it as `StoreError`, with no secret in them."""
 
     name: str  # its address, with no credentials
+    rdf: bool  # its names are IRIs, which a prefix may shorten
+
+    def writing(self) -> AbstractContextManager[None]:
+        """Held for a whole run. A store that can have only one writer refuses a second here."""
 
     def transaction(self, *, write: bool) -> AbstractContextManager[Transaction]:
         """A reading one changes nothing, and needs nothing installed."""

@@ -3,6 +3,7 @@ import os
 import pytest
 
 from kgguard import Guard
+from tests.stores.sparql_writer import SparqlWriter
 from tests.stores.writers import Neo4jWriter, SqliteWriter
 
 
@@ -30,6 +31,37 @@ def sqlite(tmp_path):
     writer = SqliteWriter(tmp_path / "kgguard.db")
     writer.reset()
     return writer
+
+
+def _endpoint(variable):
+    url = os.environ.get(variable)
+    if not url:
+        pytest.fail(f"{variable} is not set; run make test, or source .services/env")
+    writer = SparqlWriter(url)
+    writer.reset()
+    return writer
+
+
+@pytest.fixture
+def fuseki():
+    return _endpoint("KGGUARD_TEST_FUSEKI")
+
+
+@pytest.fixture
+def oxigraph():
+    return _endpoint("KGGUARD_TEST_OXIGRAPH")
+
+
+@pytest.fixture(params=["fuseki", "oxigraph"])
+def endpoint(request):
+    """Another client of each SPARQL server in turn."""
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(params=["sqlite", "neo4j", "fuseki", "oxigraph"])
+def any_writer(request):
+    """As `writer`, with the stores whose graphs carry no marks."""
+    return request.getfixturevalue(request.param)
 
 
 @pytest.fixture(params=["sqlite", "neo4j"])

@@ -132,13 +132,14 @@ def _set_bound(
 
 
 def _bound_quads(bounds: pl.DataFrame, predicate: str) -> pl.DataFrame:
-    datatypes = pl.Series([_time_type(text) for text in bounds["object"]], dtype=pl.String)
+    datatypes = pl.Series([time_type(text) for text in bounds["object"]], dtype=pl.String)
     return bounds.with_columns(
         predicate=pl.lit(predicate), datatype=datatypes, language=pl.lit(None, pl.String)
     ).select(_COLUMNS)
 
 
-def _time_type(text: str) -> str | None:
+def time_type(text: str) -> str | None:
+    """The XSD datatype of a time in ISO 8601, if there is one."""
     return next(
         (XSD + name for name, form in _TIME_TYPES.items() if re.fullmatch(form, text)), None
     )

@@ -2,7 +2,6 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import polars as pl
 
@@ -13,11 +12,7 @@ from kgguard.formats.input import Input
 from kgguard.formats.rdf import reifiers
 from kgguard.formats.rdf.parse import parse_file
 from kgguard.formats.rdf.quads import QUAD, TRIPLE, TRIPLE_TERM, Document, scope_of
-from kgguard.formats.rdf.rdflib_graphs import parse_graph
 from kgguard.formats.spelling import standardise
-
-if TYPE_CHECKING:
-    import rdflib
 
 _KEY = ["subject", "graph"]
 
@@ -25,11 +20,6 @@ _KEY = ["subject", "graph"]
 def read_rdf(path: Path, config: Config, number: int) -> Input:
     """Read an RDF file. `number` is its position among the inputs, which scopes its blank nodes."""
     return read_document(parse_file(path, scope_of(number)), config)
-
-
-def read_graph(graph: "rdflib.Graph", config: Config, number: int) -> Input:
-    """Read an rdflib Graph or Dataset, which is left as it was. Rows count its sorted triples."""
-    return read_document(parse_graph(graph, scope_of(number)), config)
 
 
 def read_document(document: Document, config: Config) -> Input:

@@ -1,7 +1,7 @@
 """The Neo4j store. The methods are those of `protocol.Store`."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 from kgguard.cypher import query
 from kgguard.statements import Slot
@@ -16,10 +16,15 @@ from kgguard.stores.protocol import Finding, Layout, Snapshot
 
 
 class Neo4jStore:
+    rdf = False
+
     def __init__(self, url: str) -> None:
         self._connection = Connection(url)
         self._plugin = Plugin(self._connection)
         self.name = self._connection.name
+
+    def writing(self) -> AbstractContextManager[None]:
+        return nullcontext()
 
     @contextmanager
     def transaction(self, *, write: bool) -> Iterator[Neo4jTransaction]:

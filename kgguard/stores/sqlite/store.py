@@ -3,7 +3,7 @@
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from pathlib import Path
 from threading import RLock
 from typing import Any
@@ -32,6 +32,8 @@ _CAUSES = {
 
 class SqliteStore:
     """Threads may share it, and take turns."""
+
+    rdf = False
 
     def __init__(self, path: Path) -> None:
         self._path = path.absolute()
@@ -71,6 +73,9 @@ class SqliteStore:
     def _rows(self, query: str, *values: object) -> list[Any]:
         with self._connected() as connection:
             return connection.execute(query, values).fetchall()
+
+    def writing(self) -> AbstractContextManager[None]:
+        return nullcontext()
 
     @contextmanager
     def transaction(self, *, write: bool) -> Iterator[SqliteTransaction]:
