@@ -15,6 +15,9 @@ SAME_AS = OWL + "sameAs"
 
 STANDARD_PREFIXES = {"rdf": RDF, "rdfs": RDFS, "owl": OWL, "xsd": XSD}
 
+NAMELIKE = r"^<?[A-Za-z_][\w+.-]*:\S*$"
+"""Text that would be taken for an IRI or a prefixed name, if a table held it."""
+
 _NAME = "urn:kgguard:name:"
 _IRI = re.compile(  # with a scheme that no prefix or label looks like
     r"(?:[A-Za-z][A-Za-z0-9+.-]*://|(?:urn|mailto|tel|tag|doi|geo|did|info|ark|file):)"

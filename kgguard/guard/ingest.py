@@ -18,9 +18,10 @@ from kgguard.guard.runs import Outcome, Run, batches
 from kgguard.ledger.records import Owner
 from kgguard.ledger.revision import Revision
 from kgguard.ledger.writeback import WriteBack
-from kgguard.names import XSD
+from kgguard.names import NAMELIKE, XSD
 from kgguard.outcomes import IGNORED, all_of, claim_outcomes
 from kgguard.statements import LONGEST_NAME, Said, Slot
+from kgguard.stores.sparql.terms import with_names
 
 MUTED = "muted"
 """The status of a claim whose source is retracted. It counts if the retraction is undone."""
@@ -46,7 +47,7 @@ def ingest(keeper: Keeper, readables: Sequence[Readable], *, yes: bool) -> Inges
         raise InputError("give at least one input")
     config = keeper.config_for_files()
     inputs = [read_input(each, config, 1) for each in readables]
-    frame = pl.concat([_for_a_store(each) for each in inputs])
+    frame = pl.concat([_for_a_store(each, rdf=keeper.store.rdf) for each in inputs])
     claims = defaultdict(list)
     saids = map(Said, *(frame[name].to_list() for name in Said.__struct_fields__))
     slots = zip(frame["subject"].to_list(), frame["predicate"].to_list(), strict=True)
@@ -66,9 +67,9 @@ def ingest(keeper: Keeper, readables: Sequence[Readable], *, yes: bool) -> Inges
     )
 
 
-def _for_a_store(read: Input) -> pl.DataFrame:
+def _for_a_store(read: Input, *, rdf: bool) -> pl.DataFrame:
     """With names that mean the same in any later input, and are short enough to index."""
-    claims = read.claims
+    claims = with_names(read.claims) if rdf and read.kind != "table" else read.claims
     for name in ("subject", "predicate"):
         if (lengths := claims[name].str.len_chars() > LONGEST_NAME).any():
             row = claims["row"].filter(lengths)[0]
@@ -82,7 +83,7 @@ def _for_a_store(read: Input) -> pl.DataFrame:
     scoped = value.str.replace("^_:", scope).zip_with(claims["datatype"].eq_missing(NODE), value)
     # Text that looks like an IRI must not become one, as it would if a table held it.
     textual = pl.col("datatype").is_null() & pl.col("language").is_null()
-    datatype = pl.when(textual & value.str.contains(r"^\w+:\S+$")).then(pl.lit(XSD + "string"))
+    datatype = pl.when(textual & value.str.contains(NAMELIKE)).then(pl.lit(XSD + "string"))
     return claims.with_columns(
         subject.str.replace("^_:", scope), scoped, datatype=datatype.otherwise("datatype")
     )

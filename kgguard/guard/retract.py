@@ -18,6 +18,9 @@ from kgguard.stores.protocol import Store, Transaction
 
 def retract(keeper: Keeper, source: str, *, yes: bool) -> Outcome:
     """Repeating it finishes one that was interrupted."""
+    if keeper.store.rdf:
+        with keeper.reading() as (transaction, _):
+            source = transaction.entities([source]).get(source, source)
     graph = keeper.store.snapshot(keeper.layout())
     slots = claimed_by(keeper.store, source) | {
         slot

@@ -48,6 +48,7 @@ def reconcile(
     present = [held for held in page.statements if held.state == "in"]
     if present and statements and statements[0].unmarked:
         _recall(present, statements)
+        _follow_own(present, statements)
     pairs, vanished, new = _pair(present, statements)
     bound = {id(held): statement for held, statement in pairs}
     edited = [(h, s) for h, s in pairs if h.said != s.said or h.also != s.also]
@@ -83,11 +84,40 @@ def reconcile(
 
 
 def _recall(present: list[Held], statements: list[Statement]) -> None:
-    """An unchanged statement says what was written, however the store has respelled it."""
-    known = {held.handle: held for held in present if held.handle}
-    for statement in statements:
-        if held := known.get(statement.handle):
-            statement.said, statement.mark = held.said, held.mark
+    """An unchanged statement says what was written, however the store has respelled it.
+
+    A store may keep two spellings as one statement, which `statements` then gains a second time.
+    """
+    known, there = defaultdict(list), {each.handle: each for each in statements if each.handle}
+    for held in sorted(present, key=lambda held: bool(held.own)):
+        if held.handle in there:
+            known[held.handle].append(held)
+    recalled = set()
+    for exact in (True, False):
+        for statement in statements:
+            alike = () if id(statement) in recalled else known[statement.handle]
+            for held in alike:
+                if not exact or held.said.object == statement.said.object:
+                    statement.said, statement.mark = held.said, held.mark
+                    known[statement.handle].remove(held)
+                    recalled.add(id(statement))
+                    break
+    merged = (held for each in known.values() for held in each if held.own)
+    statements += [replace(there[h.handle], said=h.said, mark=h.mark) for h in merged]
+
+
+def _follow_own(present: list[Held], statements: list[Statement]) -> None:
+    """A statement of kgguard's stays the same one when another writer adds a detail to it."""
+
+    def gist(each: _Either) -> Hashable:
+        said = each.said
+        return said.object, said.source, said.valid_from, said.valid_to, each.form
+
+    before, now = ({each.handle for each in some} for some in (present, statements))
+    edited = {gist(each): each.handle for each in statements if each.handle not in before}
+    for held in present if edited else ():
+        if held.own and held.handle not in now:
+            held.handle = edited.pop(gist(held), held.handle)
 
 
 def _pair(

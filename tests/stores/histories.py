@@ -16,6 +16,7 @@ from kgguard.outcomes import shown_dates
 from kgguard.pipeline import resolve
 from tests import graphs
 from tests.graphs import CONFIG
+from tests.stores.sparql_writer import SparqlWriter
 
 MEMBERS = {"Ann Lee; Jo Ek": ["Ann Lee", "Jo Ek"], "Max Roth and J. Ek": ["Max Roth", "J. Ek"]}
 """The cells of `graphs.NAMES` that are lists."""
@@ -107,7 +108,7 @@ class History:
             )
             edit = self.random.choice([self._add, self._add, self._delete, self._update])
             edit(self.random.choice(there)) if there else self._add(None)
-        if self.scan:
+        if self.scan or not self.guard.keeper.store.listening():
             watch(self.guard, once=True, on_run=lambda done: self._note("watch", "", done))
         else:
             sync = Sync(self.guard.keeper, lambda done: self._note("watch", "", done), yes=False)
@@ -138,7 +139,7 @@ class History:
         print("update", _triple(statement), cells)
         self._unsettle(statement)
         self._written.add(_triple(statement))
-        self.writer.update(*_triple(statement), **cells)
+        amend(self.writer, *_triple(statement), **cells)
 
     def _unsettle(self, statement):
         subject, predicate, value = _triple(statement)
@@ -231,6 +232,15 @@ def claim(triple, source="", **cells):
     return dict(parts) | {"source": source} | cells
 
 
+def is_rdf(writer):
+    """Such a graph has no trigger, and its marks are in the ledger."""
+    return isinstance(writer, SparqlWriter)
+
+
+def amend(writer, *triple, **cells):
+    (writer.amend if is_rdf(writer) else writer.update)(*triple, **cells)
+
+
 def statuses(guard, subject=None):
     return dict(guard.facts(subject)["object", "status"].rows())
 
@@ -278,6 +288,8 @@ def assert_as_audited(guard):
 def assert_shown(guard, writer, config):
     """The graph shows what the decisions say, except in slots on hold."""
     ledger = pages(guard)
+    if is_rdf(writer):
+        return _assert_shown_unmarked(ledger, writer, config)
     held = {slot for slot, page in ledger.items() if page.on_hold}
     excused = {fact.id for slot in held for fact in ledger[slot].facts}
     facts = {fact["fact"]: fact for fact in guard.facts().to_dicts()}
@@ -318,3 +330,24 @@ def assert_shown(guard, writer, config):
         if fact["status"] == "superseded" and name in marked - excused:
             ends = {each.get("valid_to") for each in statements if each.get("kgguard_fact") == name}
             assert fact["valid_to"] in ends, (fact, statements)
+    return None
+
+
+def _assert_shown_unmarked(ledger, writer, config):
+    """The graph holds what the ledger says it does, which is what the decisions say."""
+    staying = {"accepted", "disputed"} | (set() if "graph" in config else {"superseded"})
+    there = [(slot, h) for slot, page in ledger.items() for h in page.statements if h.state == "in"]
+    assert_same(
+        {(*_triple(each), each.get("valid_to")) for each in writer.statements()},
+        {(*slot, h.said.object, (h.mark and h.mark.end) or h.said.valid_to) for slot, h in there},
+    )
+    facts = {f.id: f for page in ledger.values() for f in page.facts if f.now.status in staying}
+    for slot, held in there:
+        if not ledger[slot].on_hold and held.said.object != "N/A":
+            assert held.mark.status == facts[held.mark.fact].now.status, (slot, held)
+    shown = {h.mark.fact for _, h in there if h.mark}
+    shown.update(f.id for page in ledger.values() if page.on_hold for f in page.facts)
+    listed = {member for _, h in there for member in MEMBERS.get(h.said.object, ())}
+    for fact in facts.values():
+        if fact.now.status == "accepted":
+            assert fact.id in shown or fact.object in listed, fact

@@ -15,6 +15,7 @@ PREFIXES = f"""PREFIX : <{EX}> PREFIX rdf: <{RDF}> PREFIX kg: <urn:kgguard:>
 PREFIX xsd: <http://www.w3.org/2001/XMLSchema#> PREFIX schema: <https://schema.org/>
 PREFIX prov: <http://www.w3.org/ns/prov#>
 """
+_TRIPLE = ("subject", "predicate", "object")
 _COLUMNS = {"startDate": "valid_from", "endDate": "valid_to"}
 
 
@@ -64,34 +65,58 @@ class SparqlWriter:
             text += f" {reifier} {said} ." if cells else ""
             self.update(f"INSERT DATA {{ {f'GRAPH {graph} {{ {text} }}' if graph else text} }}")
 
-    def delete(self, subject, predicate, value):
+    def _everywhere(self, template, subject, predicate, value):
+        """An update of each graph. `?o` is the value, as a literal of any type or as an IRI."""
         s, p = f"<{iri_of(subject)}>", f"<{iri_of(predicate)}>"
-        for o in (ox.Literal(value), f"<{iri_of(value)}>"):
-            reified = f"?r rdf:subject {s} ; rdf:predicate {p} ; rdf:object {o} ; ?k ?v"
-            for triples, pattern in (("?r ?k ?v", reified), (f"{s} {p} {o}",) * 2):
-                self.update(
-                    f"DELETE {{ {triples} }} WHERE {{ {pattern} }} ; "
-                    f"DELETE {{ GRAPH ?g {{ {triples} }} }} WHERE {{ GRAPH ?g {{ {pattern} }} }}"
-                )
+        only = f"FILTER(STR(?o) = {ox.Literal(value)} || ?o = <{iri_of(value)}>)"
+        reified = f"?r rdf:subject {s} ; rdf:predicate {p} ; rdf:object ?o"
+        for graph in ("", "GRAPH ?g"):
+            start, end = (f"{graph} {{", "}") if graph else ("", "")
+            text = template.replace("[[", start).replace("]]", end).replace("ONLY", only)
+            self.update(text.replace("REIFIED", reified).replace("TRIPLE", f"{s} {p} ?o"))
+
+    def delete(self, *triple):
+        self._everywhere(
+            """DELETE { [[ ?r ?k ?v ]] } WHERE { [[ REIFIED ; ?k ?v ONLY ]] } ;
+            DELETE { [[ TRIPLE ]] } WHERE { [[ TRIPLE ONLY ]] }""",
+            *triple,
+        )
+
+    def amend(self, *triple, **cells):
+        """Set cells on a triple's reifiers, which it is given where it has none."""
+        self._everywhere(
+            """INSERT { [[ REIFIED ]] }
+            WHERE { [[ TRIPLE ONLY FILTER NOT EXISTS { REIFIED } ]] BIND(BNODE() AS ?r) }""",
+            *triple,
+        )
+        for name, cell in cells.items():
+            names = [f":{name}", *(f"schema:{k}" for k, v in _COLUMNS.items() if v == name)]
+            old = " ; ".join(f"{each} ?v" for each in names)
+            self._everywhere(
+                f"""DELETE {{ [[ ?r {old} ]] }} INSERT {{ [[ ?r :{name} "{cell}" ]] }}
+                WHERE {{ [[ REIFIED ONLY OPTIONAL {{ ?r {"|".join(names)} ?v }} ]] }}""",
+                *triple,
+            )
 
     def statements(self):
         """Each classic reifier and each triple that has none, as a mapping with no empty cells."""
         about = {}
         for quad in self._users():
             about.setdefault((quad.subject, quad.graph_name), []).append(quad)
-        reified, plain = [], []
+        reified, plain, covered = [], [], []
         for (_, graph), quads in about.items():
             source = {} if graph == ox.DefaultGraph() else {"source": name_of(graph.value)}
             if any(quad.predicate.value == RDF + "subject" for quad in quads):
                 names = (local_name(quad.predicate.value) for quad in quads)
                 cells = zip(names, (_text(quad.object) for quad in quads), strict=True)
                 reified.append(source | {_COLUMNS.get(name, name): cell for name, cell in cells})
+                if reified[-1].get("asserts") != "false":
+                    covered.append(source | {key: reified[-1][key] for key in _TRIPLE})
             else:
-                keys = ("subject", "predicate", "object")
                 plain += [
-                    source | dict(zip(keys, map(_text, q.triple), strict=True)) for q in quads
+                    source | dict(zip(_TRIPLE, map(_text, q.triple), strict=True)) for q in quads
                 ]
-        return reified + [p for p in plain if not any(_covers(each, p) for each in reified)]
+        return reified + [p for p in plain if p not in covered]
 
     def _users(self):
         return [quad for quad in self.quads() if str(quad.graph_name) != "<urn:kgguard:ledger>"]
@@ -108,8 +133,3 @@ class SparqlWriter:
 
 def _text(term):
     return name_of(term.value) if isinstance(term, ox.NamedNode) else term.value
-
-
-def _covers(reified, plain):
-    keys = ("subject", "predicate", "object", "source")
-    return reified.get("asserts") != "false" and all(reified.get(k) == plain.get(k) for k in keys)

@@ -10,8 +10,13 @@ from kgguard import Guard
 from kgguard.errors import InputError, TooManyRemovalsError
 from kgguard.guard import runs
 from kgguard.guard.sync import Sync
-from tests.stores.histories import CONFIG, assert_as_audited, claim, rows, statuses
+from tests.stores.histories import CONFIG, amend, assert_as_audited, claim, is_rdf, rows, statuses
 from tests.stores.writers import triples
+
+
+@pytest.fixture
+def writer(any_writer):
+    return any_writer
 
 
 @pytest.fixture
@@ -21,6 +26,10 @@ def guard(writer):
 
 
 def catch_up(guard):
+    if not guard.keeper.store.listening():
+        watch(guard, once=True)
+    if not guard.keeper.store.listening():
+        watch(guard, once=True)
     sync = Sync(guard.keeper, lambda _: None, yes=False)
     while sync.catch_up():
         pass
@@ -31,7 +40,8 @@ def test_retracting_a_successor_opens_the_earlier_fact_again(guard, writer):
     guard.ingest([claim("Ana job Rome", "s2", valid_from="2024")])
     assert rows(writer, "object", "valid_to") == [("Oslo", "2024"), ("Rome", None)]
     guard.retract("s2")
-    assert rows(writer, "object", "valid_to", "kgguard_status") == [("Oslo", None, "accepted")]
+    mark = None if is_rdf(writer) else "accepted"
+    assert rows(writer, "object", "valid_to", "kgguard_status") == [("Oslo", None, mark)]
     assert statuses(guard) == {"Oslo": "accepted", "Rome": "withdrawn"}
 
 
@@ -53,11 +63,16 @@ def test_provenance_survives_the_replacing_of_all_properties(guard, writer):
     before = guard.facts()
     [oak] = [each for each in writer.statements() if each["object"] == "Oak"]
     cells = dict.fromkeys(oak.keys() - {"subject", "predicate", "object"})
-    writer.update("Ana", "job", "Oak", **cells | {"valid_from": "2019"})
+    if is_rdf(writer):
+        writer.delete("Ana", "job", "Oak")
+        writer.add(claim("Ana job Oak", "s1", valid_from="2019"))
+    else:
+        writer.update("Ana", "job", "Oak", **cells | {"valid_from": "2019"})
     watch(guard, once=True)
     assert guard.facts().equals(before)
     assert [each["source"] for each in guard.why("Ana", "job", "Oak")[0]["claims"]] == ["s1"]
-    assert ("Oak", "2024", "superseded") in rows(writer, "object", "valid_to", "kgguard_status")
+    mark = None if is_rdf(writer) else "superseded"
+    assert ("Oak", "2024", mark) in rows(writer, "object", "valid_to", "kgguard_status")
 
 
 def test_a_deleted_fact_is_withdrawn_until_it_is_written_again(guard, writer):
@@ -153,7 +168,7 @@ def test_values_follow_same_as_both_ways(guard, writer, predicate):
 
 def test_an_edit_does_not_make_a_claim_of_an_inferred_start(guard, writer):
     guard.ingest([claim("Ana desk Oak", "s1", confidence="0.9")])
-    writer.update("Ana", "desk", "Oak", confidence=0.5)
+    amend(writer, "Ana", "desk", "Oak", confidence=0.5)
     watch(guard, once=True)
     [fact] = [each for each in guard.why("Ana") if each["status"] == "accepted"]
     assert [(c["valid_from"], c["stated_confidence"]) for c in fact["claims"]] == [(None, 0.5)]

@@ -20,7 +20,8 @@ SEEDS = int(os.environ.get("KGGUARD_SEEDS", 10))
 
 each_seed = pytest.mark.parametrize(
     ("store", "seed"),
-    [("sqlite", seed) for seed in range(SEEDS)] + [("neo4j", seed) for seed in range(SEEDS // 8)],
+    [("sqlite", seed) for seed in range(SEEDS)]
+    + [(name, seed) for name in ("neo4j", "fuseki", "oxigraph") for seed in range(SEEDS // 8)],
 )
 
 

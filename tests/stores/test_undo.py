@@ -6,7 +6,7 @@ from kgguard.workers.watch import watch
 import kgguard
 from kgguard import Guard
 from kgguard.errors import InputError
-from tests.stores.histories import CONFIG, assert_as_audited, claim, rows, statuses
+from tests.stores.histories import CONFIG, assert_as_audited, claim, is_rdf, rows, statuses
 from tests.stores.writers import triples
 
 RIVALS = [
@@ -14,6 +14,11 @@ RIVALS = [
     for name in ("Ana", "Bo")
     for town, source in (("Oslo", "good"), ("Rome", "bad"))
 ]
+
+
+@pytest.fixture
+def writer(any_writer):
+    return any_writer
 
 
 @pytest.fixture
@@ -121,9 +126,10 @@ def test_undoing_an_answer_brings_the_dispute_back(guard, writer):
     guard.ingest([claim("Ana from Rome", "s2")])
     before = rows(writer, "object", "kgguard_status")
     run = guard.decide([claim("Ana from Rome", label="1")]).run
-    assert rows(writer, "object", "kgguard_status") == [("Rome", "accepted")]
+    accepted, disputed = (None, None) if is_rdf(writer) else ("accepted", "disputed")
+    assert rows(writer, "object", "kgguard_status") == [("Rome", accepted)]
     guard.undo(run)
-    assert rows(writer, "object", "kgguard_status") == before == [("Oslo", "disputed")]
+    assert rows(writer, "object", "kgguard_status") == before == [("Oslo", disputed)]
     assert guard.why("Ana")[0]["answers"] == []
 
 
@@ -157,6 +163,8 @@ def test_a_node_stays_for_a_statement_that_may_come_back(guard, writer):
     assert triples(writer) == [("Ana", "owns", "Oak")]
 
 
+# In RDF a repeat is the very statement that was kept, so its removal is no run to undo.
+@pytest.mark.parametrize("any_writer", ["sqlite", "neo4j"], indirect=True)
 def test_deleting_a_repeat_that_was_put_back_withdraws_its_claim(guard, writer):
     for each in (RIVALS[1], RIVALS[0], RIVALS[1]):
         writer.add(each)

@@ -18,9 +18,10 @@ _SHORT = {
 
 def quads_of(rows: pl.Series, scope: str) -> pl.DataFrame:
     """`quads.SCHEMA`, from lines of TSV. SyntaxError names a broken one."""
-    if rows.str.contains(r"\t[+\-.\dtf]").any():
+    if rows.str.contains(r"\t(?:[+\-.\dtf]|<<)").any():
         for name, form in _SHORT.items():
-            rows = rows.str.replace(rf"\t({form})\t", f'\t"${{1}}"^^<{XSD}{name}>\t')
+            short = rf"[\t ]({form})((?: \)>>)*\t)"  # an object, or that of a triple term
+            rows = rows.str.replace(short, f'\t"${{1}}"^^<{XSD}{name}>${{2}}')
     text = rows.str.strip_chars_end("\t").str.replace_all("\t", " ", literal=True) + " ."
     lines = text.to_frame("text").with_row_index("line", 1)
     return split_lines(lines.iter_slices(_BLOCK), ox.RdfFormat.N_QUADS, scope)

@@ -52,9 +52,10 @@ class Editor:
             statement.handle = self._put(new).handle
 
     def add(self, addition: Add, kept: Place | None) -> None:
-        """kgguard's own reifiers are written anew, as what they say may have changed."""
-        said, mark = addition.said, addition.mark
-        place = kept if kept and not _is_own(kept) else self._new(addition.slot, said, None)
+        """kgguard's own reifiers are written anew if what they say has changed."""
+        said, mark, place = addition.said, addition.mark, kept
+        if not place or (_is_own(place) and self._reader.statement(place).said != said):
+            place = self._new(addition.slot, said, place)
         place = self._put(self._dated(place, mark) if place.details else place)
         addition.handle, addition.form = place.handle, "edge" if place.details else "triple"
 
@@ -74,7 +75,8 @@ class Editor:
         return place
 
     def _new(self, slot: Slot, said: Said, old: Place | None) -> Place:
-        """The source is its graph. Only a claim with dates needs a reifier."""
+        """The source is its graph. Only a claim with dates needs a reifier, which keeps what others
+        have added to the `old` one."""
         graph = said.source and iri_for(said.source)
         graph = iri_of(f"<{graph}>") if graph in OWN_GRAPHS else graph
         value = object_of(said, self._config.reading(slot[1]))
@@ -91,6 +93,13 @@ class Editor:
             if time:
                 iri = reifiers.bound_property(column, self._reader.columns(()), self._config)
                 details.append(Quad(name, iri, time, time_type(time), None, graph))
+        if old:
+            columns = self._reader.columns(old.details)
+            written = {SUBJECT, PREDICATE, OBJECT, *columns["source"]}
+            written.update(
+                iri for name, flags in BOUNDS.items() for iri in (*columns[name], *flags)
+            )
+            details += [q._replace(graph=graph) for q in old.details if q.predicate not in written]
         return Place(triple, tuple(details))
 
     def _dated(self, place: Place, mark: Mark | None) -> Place:
@@ -122,7 +131,8 @@ class Editor:
                 blank[_deleting_blank(place)] = None
             else:
                 old |= dict.fromkeys(place.details)
-            if place.asserted and not any(p.asserted for p in self._standing[_same_triple(place)]):
+            staying = [p.triple for p in self._standing[_same_triple(place)] if p.asserted]
+            if place.asserted and place.triple not in staying:
                 old[place.triple] = None
         labels = {}
         for number, place in enumerate(self._in):

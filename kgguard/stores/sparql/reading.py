@@ -1,5 +1,6 @@
 """From quads to statements: a triple that has no reifier, or one reifier of a triple."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from kgguard.config import Config
 from kgguard.formats.rdf import reifiers
 from kgguard.formats.rdf.quads import QUAD, TRIPLE_TERM
 from kgguard.formats.rdf.reifiers import INFERRED_END, KGGUARD, REIFIES
+from kgguard.names import NAMELIKE, XSD
 from kgguard.statements import Slot, Statement
 from kgguard.stores.cells import CellReader, Cells
 from kgguard.stores.sparql.terms import BLANK, Quad, digest, is_nameable, name_for
@@ -82,17 +84,22 @@ class QuadReader:
     def of_places(self, places: Iterable[tuple[Place, bool]]) -> dict[Slot, list[Statement]]:
         found = defaultdict(list)
         for place, editable in places:
-            triple = place.triple
-            is_node = triple.datatype in (NODE, TRIPLE_TERM)
-            cells = self._cells(place)._replace(
-                datatype=NODE if is_node else triple.datatype, language=triple.language
-            )
-            value = name_for(triple.object) if is_node else triple.object
-            statement = self.cells.statement(place.handle, value, cells, place)
-            statement.form, statement.unmarked = "edge" if place.details else "triple", True
+            triple, statement = place.triple, self.statement(place)
             statement.frozen = not (editable and is_nameable(triple))
             found[name_for(triple.subject), name_for(triple.predicate)].append(statement)
         return dict(found)
+
+    def statement(self, place: Place) -> Statement:
+        triple = place.triple
+        is_node = triple.datatype in (NODE, TRIPLE_TERM)
+        datatype = NODE if is_node else triple.datatype
+        if not (datatype or triple.language) and re.match(NAMELIKE, triple.object):
+            datatype = XSD + "string"  # so that it is never written as an IRI
+        cells = self._cells(place)._replace(datatype=datatype, language=triple.language)
+        value = name_for(triple.object) if is_node else triple.object
+        statement = self.cells.statement(place.handle, value, cells, place)
+        statement.form, statement.unmarked = "edge" if place.details else "triple", True
+        return statement
 
     def columns(self, details: Iterable[Quad]) -> dict[str, list[str]]:
         """For each claim column, the properties of a reifier that give it, best first."""

@@ -16,7 +16,7 @@ from kgguard.stores.sparql.endpoint import Endpoint
 from kgguard.stores.sparql.lease import Lease
 from kgguard.stores.sparql.patterns import Patterns
 from kgguard.stores.sparql.reading import QuadReader, split
-from kgguard.stores.sparql.terms import INBOX, TAKEN, name_for, values
+from kgguard.stores.sparql.terms import INBOX, TAKEN, name_for, values, with_names
 from kgguard.stores.sparql.transaction import SparqlTransaction, in_ledger
 
 _SUBJECTS_AT_ONCE = 5000
@@ -105,11 +105,4 @@ class SparqlStore:
 def _as_claims(triples: pl.DataFrame) -> pl.DataFrame:
     """With the names that statements have."""
     claims = triples.rename({"graph": "source"})
-    claims = claims.with_columns(pl.col("datatype").replace(TRIPLE_TERM, NODE))
-    for column in ("subject", "predicate", "object", "source"):
-        is_node = claims["datatype"].eq_missing(NODE) if column == "object" else pl.lit(True)
-        odd = claims.filter(is_node & ~pl.col(column).str.starts_with("http"))[column].unique()
-        if names := {iri: name for iri in odd if (name := name_for(iri)) != iri}:
-            named = pl.when(is_node).then(pl.col(column).replace(names)).otherwise(column)
-            claims = claims.with_columns(named.alias(column))
-    return claims
+    return with_names(claims.with_columns(pl.col("datatype").replace(TRIPLE_TERM, NODE)))

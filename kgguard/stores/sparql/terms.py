@@ -6,6 +6,9 @@ from decimal import Decimal, InvalidOperation
 from hashlib import blake2b
 from typing import NamedTuple
 
+import polars as pl
+import pyoxigraph as ox
+
 from kgguard.claims import NODE
 from kgguard.config import Reading
 from kgguard.errors import InputError
@@ -28,6 +31,7 @@ _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\
 _WRITABLE = re.compile(r'[A-Za-z][A-Za-z0-9+.-]*:[^\x00-\x20<>"{}|\\^`]*')
 _LANGUAGE = re.compile(LANGUAGE + "(?:--(?:ltr|rtl))?")
 _NUMERIC = re.compile(r"#(?:decimal|double|float|\w*(?:nteger|[iI]nt|[lL]ong|[sS]hort|[bB]yte))$")
+_QUOTED = re.compile(r'"(?:[^"\\]|\\.)*"')
 _DECIMAL = re.compile(r"-?\d+(\.\d+)?", re.ASCII)
 
 
@@ -52,6 +56,18 @@ def iri_for(name: str) -> str:
 def name_for(iri: str) -> str:
     """The reverse. An IRI that looks like a prefixed name keeps its brackets."""
     return name_of(iri) if is_iri(iri) or iri.startswith(("_:", "<<(")) else f"<{iri}>"
+
+
+def with_names(claims: pl.DataFrame) -> pl.DataFrame:
+    """Claims from RDF, with `name_for` each absolute IRI."""
+    for column in ("subject", "predicate", "object", "source"):
+        is_node = claims["datatype"].eq_missing(NODE) if column == "object" else pl.lit(True)
+        odd = claims.filter(is_node & ~pl.col(column).str.contains("^https?://"))[column].unique()
+        iris = filter(_WRITABLE.fullmatch, odd)
+        if names := {iri: name for iri in iris if (name := name_for(iri)) != iri}:
+            named = pl.when(is_node).then(pl.col(column).replace(names)).otherwise(column)
+            claims = claims.with_columns(named.alias(column))
+    return claims
 
 
 def literal(text: str) -> str:
@@ -80,7 +96,7 @@ def term(value: str, datatype: str | None, language: str | None = None) -> str:
 def is_nameable(quad: Quad) -> bool:
     """Whether a later request can mean its predicate, object and graph."""
     iris = [quad.predicate, quad.graph, quad.object if quad.datatype == NODE else None]
-    blank = quad.datatype == TRIPLE_TERM and BLANK in quad.object
+    blank = quad.datatype == TRIPLE_TERM and BLANK in _QUOTED.sub("", quad.object)
     return not blank and all(_WRITABLE.fullmatch(iri) for iri in iris if iri is not None)
 
 
@@ -124,7 +140,13 @@ def _by_value(quad: Quad) -> tuple[str, str | None]:
             return text, datatype
     if datatype.endswith("boolean"):
         return {"1": "true", "0": "false"}.get(text, text), datatype
-    text = re.sub(r"[+-]00:00$", "Z", text)
-    return re.sub(r"(:\d\d)(?:\.0+|(\.\d*?[1-9])0+)(?!\d)", r"\1\2", text), datatype.removesuffix(
-        "Stamp"
-    )
+    if datatype.endswith("uration") or "24:00:00" in text:
+        text = _canonical(text, datatype)
+    text = re.sub(r"(:\d\d)(?:\.0+|(\.\d*?[1-9])0+)(?!\d)", r"\1\2", text)
+    return re.sub(r"[+-]00:00$", "Z", text), datatype.removesuffix("Stamp")
+
+
+def _canonical(text: str, datatype: str) -> str:
+    store, own = ox.Store(), ox.NamedNode(KGGUARD)
+    store.add(ox.Quad(own, own, ox.Literal(text, datatype=ox.NamedNode(datatype))))
+    return next(q.object.value for q in store if isinstance(q.object, ox.Literal))
