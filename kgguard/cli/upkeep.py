@@ -4,6 +4,7 @@ from argparse import Namespace
 
 from kgguard.cli.reading import guard_of
 from kgguard.cli.terminal import columns, say, say_json
+from kgguard.stores.address import is_endpoint
 
 
 def install(arguments: Namespace) -> int:
@@ -11,6 +12,8 @@ def install(arguments: Namespace) -> int:
     with guard_of(arguments, create=True) as guard:
         if guard.install():
             say("The indexes and the trigger are in place.")
+        elif is_endpoint(arguments.store):
+            say("An endpoint needs nothing installed. watch reads its inbox and scans for changes.")
         else:
             say("The indexes are in place. Without APOC's triggers, watch scans for changes.")
         ruled = guard.keeper.layout().config.rules
@@ -22,7 +25,12 @@ def uninstall(arguments: Namespace) -> int:
     """Remove them."""
     with guard_of(arguments) as guard:
         guard.uninstall()
-    say("The trigger, the outbox and the indexes are gone. The graph and its ledger are as before.")
+        if is_endpoint(arguments.store):
+            guard.runs()  # a wrong address is an error, as on any other store
+    done = "The trigger, the outbox and the indexes are gone."
+    if is_endpoint(arguments.store):
+        done = "An endpoint has nothing installed."
+    say(f"{done} The graph and its ledger are as before.")
     return 0
 
 

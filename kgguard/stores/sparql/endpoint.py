@@ -3,8 +3,11 @@
 import os
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import reduce
+from operator import getitem
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 import msgspec
 import polars as pl
@@ -18,13 +21,17 @@ Binding = dict[str, dict[str, Any]]
 """A row of SPARQL's JSON results."""
 
 _JSON, _TSV = "application/sparql-results+json", "text/tab-separated-values"
+_PASSWORD = "SPARQL_PASSWORD"
 _COUNT = "kgguard_rows"
 _TIMEOUT = urllib3.Timeout(connect=10, read=600)
 _PASSING = (408, 429, 502, 503, 504)
+_PAGE = 10_000  # rows asked for at least; a server that cuts them gives fewer
 _QUERY_PATH = re.compile(r"/(?:query|sparql)/?$")
 
 
-class _RefusedError(StoreError):
+class RefusedError(StoreError):
+    """The server answered with an HTTP status that a repeat will not change."""
+
     def __init__(self, text: str, status: int) -> None:
         super().__init__(text)
         self.status = status
@@ -32,68 +39,76 @@ class _RefusedError(StoreError):
 
 class Endpoint:
     def __init__(self, url: str) -> None:
+        given = os.environ.get("SPARQL_UPDATE_URL", "").strip()
         self._url, self._headers = url, _login(os.environ)
-        try:
-            parts = urlsplit(url)
-            self.name = f"{parts.scheme}://{parts.netloc}{parts.path}"
-            if not parts.hostname or parts.port == 0:
-                raise ValueError
-        except ValueError:
-            raise StoreError("an endpoint's address is like http://host:3030/ds") from None
+        _require_url(url, "an endpoint's address")
+        parts = urlsplit(url)
+        self.name = f"{parts.scheme}://{parts.netloc}{parts.path}"
         beside = parts._replace(path=_QUERY_PATH.sub("/update", parts.path)).geturl()
-        given = os.environ.get("SPARQL_UPDATE_URL")
         self._update_urls = [given] if given else list(dict.fromkeys([beside, url]))
-        # A redirect is not followed, as it would take the login and the graph elsewhere.
+        self._update_name = "SPARQL_UPDATE_URL" if given else self.name
         self._pool = urllib3.PoolManager(retries=False, timeout=_TIMEOUT, maxsize=4)
 
     def _post(self, url: str, kind: str, text: str, accept: str = "*/*") -> bytes:
-        headers = {**self._headers, "Content-Type": f"application/{kind}", "Accept": accept}
+        name = self._update_name if kind == "update" else self.name
+        headers = {**self._headers, "Content-Type": f"application/sparql-{kind}", "Accept": accept}
         try:
-            reply = self._pool.request("POST", url, body=text.encode(), headers=headers)
+            # A redirect is not followed, as it would take the login and the graph elsewhere.
+            reply = self._pool.request(
+                "POST", url, body=text.encode(), headers=headers, redirect=False
+            )
         except urllib3.exceptions.SSLError:
-            raise StoreError(f"{self.name}: no trusted TLS connection could be made") from None
+            raise StoreError(f"{name}: no trusted TLS connection could be made") from None
         except (urllib3.exceptions.HTTPError, ValueError) as error:
             down = isinstance(error, urllib3.exceptions.ConnectTimeoutError | ValueError)
             raise UnreachableError(
-                f"cannot reach {self.name}; is it running there?"
+                f"cannot reach {name}; is it running there?"
                 if down
-                else f"{self.name} broke off its answer, or took too long"
+                else f"{name} broke off its answer, or took too long"
             ) from None
+        if reply.status < 300:
+            return reply.data
+        cause = f"{name} answered {reply.status} to the {kind}"
         if reply.status in (401, 403):
-            raise _RefusedError(
-                f"{self.name} refused the login; check SPARQL_USERNAME and SPARQL_PASSWORD, "
-                "or SPARQL_TOKEN",
-                reply.status,
-            )
-        if reply.status >= 300:
-            plain = reply.headers.get("Content-Type", "").startswith("text/plain")
-            said = reply.data.decode(errors="replace").strip().partition("\n")[0] if plain else ""
-            cause = f"{self.name} answered {reply.status} to the {kind.removeprefix('sparql-')}"
-            cause += f": {said[:200]}" if said and "://" not in said else ""
-            raise (
-                UnreachableError(cause)
-                if reply.status in _PASSING
-                else _RefusedError(cause, reply.status)
-            )
-        return reply.data
+            cause = f"{name} refused the login; check SPARQL_USERNAME and SPARQL_PASSWORD, or "
+            cause += "SPARQL_TOKEN"
+        elif reply.status < 400:
+            cause += ", a redirect, which is not followed; give the address that it leads to"
+        elif reply.headers.get("Content-Type", "").startswith("text/plain"):
+            said = reply.data.decode(errors="replace").strip().partition("\n")[0]
+            cause += f": {said[:200]}" if said and not self._tells_secret(said, url) else ""
+        if reply.status in _PASSING:
+            raise UnreachableError(cause)
+        raise RefusedError(cause, reply.status)
+
+    def _tells_secret(self, said: str, url: str) -> bool:
+        """A server's error may repeat the request."""
+        parts = urlsplit(url)
+        secrets = [pair.split("=", 1)[-1] for pair in parts.query.split("&")]
+        secrets += [*self._headers.get("authorization", "").split()[1:], os.getenv(_PASSWORD, "")]
+        secrets += [parts.path] * (parts.path not in self.name)
+        return any(each and unquote(each) in unquote(said) for each in secrets)
 
     def update(self, text: str) -> None:
-        try:
-            self._post(self._update_urls[0], "sparql-update", text)
-        except _RefusedError as error:
-            if error.status not in (404, 405, 415):
-                raise
-            if len(self._update_urls) == 1:
-                raise StoreError(f"{error}; name its update URL in SPARQL_UPDATE_URL") from None
-            del self._update_urls[0]
-            self.update(text)
+        """It keeps to the first of the likely URLs that takes an update."""
+        for url in self._update_urls:
+            _require_url(url, self._update_name)
+            try:
+                self._post(url, "update", text)
+            except RefusedError as error:
+                if error.status not in (404, 405, 415) or self._update_name != self.name:
+                    raise
+                refusal = error
+            else:
+                self._update_urls = [url]
+                return
+        raise StoreError(f"{refusal}; name its update URL in SPARQL_UPDATE_URL")
 
-    def _json(self, query: str) -> Any:
-        data = self._post(self._url, "sparql-query", query, _JSON)
+    def _json(self, query: str, *keys: str) -> Any:
         try:
-            answer = msgspec.json.decode(data)
-            return answer["boolean"] if "boolean" in answer else answer["results"]["bindings"]
-        except (msgspec.DecodeError, KeyError, TypeError):
+            answer = msgspec.json.decode(self._post(self._url, "query", query, _JSON))
+            return reduce(getitem, keys, answer)
+        except (msgspec.DecodeError, UnicodeError, KeyError, TypeError):
             raise self._garbled() from None
 
     def _garbled(self) -> StoreError:
@@ -102,19 +117,25 @@ class Endpoint:
         )
 
     def ask(self, pattern: str) -> bool:
-        return self._json(f"ASK {{ {pattern} }}") is True
+        return self._json(f"ASK {{ {pattern} }}", "boolean") is True
 
-    def bindings(self, variables: str, pattern: str, prologue: str = "") -> list[Binding]:
+    def bindings(
+        self, variables: str, pattern: str, prologue: str = "", dataset: str = ""
+    ) -> list[Binding]:
+        """`dataset` is the query's FROM clauses."""
+
         def fetch(query: str) -> tuple[list[Binding], list[str]]:
-            rows = self._json(prologue + query)
+            query = prologue + query.replace("{", dataset + " {", 1)
+            rows = self._json(query, "results", "bindings")
             counts = [row[_COUNT]["value"] for row in rows if _COUNT in row]
             return [row for row in rows if _COUNT not in row], counts
 
-        pages = self._complete(variables, pattern, fetch)
-        rows = [row for page in pages for row in page]
-        if len(pages) > 1 and any(t["type"] == "bnode" for row in rows for t in row.values()):
-            raise self._too_many_for_blank_nodes(pages[0])
-        return rows
+        def has_blank(rows: list[Binding]) -> bool:
+            return b'"type":"bnode"' in msgspec.json.encode(rows)  # in triple terms too
+
+        return [
+            row for page in self._complete(variables, pattern, fetch, has_blank) for row in page
+        ]
 
     def select(self, variables: str, pattern: str) -> list[tuple[str, ...]]:
         """The value of each variable, which must be bound."""
@@ -126,21 +147,22 @@ class Endpoint:
         """The solutions for `?s ?p ?o ?g`, as `quads.SCHEMA`. TSV is much the fastest to read."""
 
         def fetch(query: str) -> tuple[pl.Series, list[str]]:
-            data = self._post(self._url, "sparql-query", query, _TSV)
+            data = self._post(self._url, "query", query, _TSV)
             try:
                 lines = pl.read_lines(data).to_series()
             except pl.exceptions.PolarsError:
                 raise self._garbled() from None
-            if not (data.endswith(b"\n") and lines[0].startswith("?s\t?p\t?o\t?g")):
+            whole = data.endswith(b"\n") and not lines[-1].startswith("#")  # Fuseki's timeout
+            if not (whole and lines[0].startswith("?s\t?p\t?o\t?g")):
                 raise self._garbled()
             counting = lines.str.starts_with("\t")
             counts = lines.filter(counting).str.extract(r"(\d+)").to_list()
             return lines.filter(~counting)[1:], counts
 
-        pages = self._complete("?s ?p ?o ?g", pattern, fetch)
-        rows = pl.concat(pages)
-        if len(pages) > 1 and rows.str.contains(r"(?:^|\t|\( )_:").any():
-            raise self._too_many_for_blank_nodes(pages[0])
+        def has_blank(rows: pl.Series) -> bool:
+            return rows.str.contains(r"(?:^|\t)_:|\t<<\(.* _:").any()
+
+        rows = pl.concat(self._complete("?s ?p ?o ?g", pattern, fetch, has_blank))
         try:
             return quads_of(rows, SCOPE)
         except SyntaxError as error:
@@ -149,7 +171,11 @@ class Endpoint:
             ) from None
 
     def _complete(
-        self, variables: str, pattern: str, fetch: Callable[[str], tuple[Any, list[str]]]
+        self,
+        variables: str,
+        pattern: str,
+        fetch: Callable[[str], tuple[Any, list[str]]],
+        has_blank: Callable[[Any], bool],
     ) -> list[Any]:
         """The rows come with their count. If some are missing, they are fetched again in pages."""
         counting = f"SELECT (COUNT(*) AS ?{_COUNT}) {{ {pattern} }}"
@@ -165,13 +191,22 @@ class Endpoint:
                 raise self._garbled()
             return int(counts[0])
 
-        total, size, pages, got = count(), max(len(rows), 1), list[Any](), 0
+        total, size = count(), max(len(rows), _PAGE)
+        pages, got, overlap = list[Any](), 0, list[Any]()
         while got < total or not pages:
-            order = f"ORDER BY {variables} LIMIT {size} OFFSET {got}"
-            pages.append(page := fetch(f"SELECT {variables} {{ {pattern} }} {order}")[0])
-            got += len(page)
-            if not len(page):
+            # A page starts with the last row of the one before, which shows that none has shifted.
+            order = f"ORDER BY {variables} LIMIT {size} OFFSET {got - len(overlap)}"
+            page = fetch(f"SELECT {variables} {{ {pattern} }} {order}")[0]
+            if len(page) < total and has_blank(page):
+                raise StoreError(
+                    f"{self.name} cuts its results at about {len(page):,} rows, and blank nodes "
+                    "cannot be followed from one page to the next; raise its limit, or audit a dump"
+                )
+            pages.append(page[len(overlap) :])
+            if not len(page) or list(page[: len(overlap)]) != overlap:
                 break
+            got += len(pages[-1])
+            overlap = list(page[1:][-1:])
         if got != total or count() != total:
             raise UnreachableError(
                 f"{self.name} gave {got:,} of {total:,} rows; it cuts its results, or the graph "
@@ -179,20 +214,24 @@ class Endpoint:
             )
         return pages
 
-    def _too_many_for_blank_nodes(self, page: Any) -> StoreError:
-        return StoreError(
-            f"{self.name} cuts its results at about {len(page):,} rows, and blank nodes cannot be "
-            "followed from one page to the next; raise its limit, or audit a dump"
-        )
-
     def close(self) -> None:
         self._pool.clear()
 
 
+def _require_url(url: str, name: str) -> None:
+    with suppress(ValueError):
+        parts = urlsplit(url)
+        if parts.username is not None:
+            raise StoreError(f"{name} must hold no login; set SPARQL_USERNAME and SPARQL_PASSWORD")
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
+            return
+    raise StoreError(f"{name} must be like http://host:3030/ds")
+
+
 def _login(environment: Mapping[str, str]) -> dict[str, str]:
     if token := environment.get("SPARQL_TOKEN", "").strip():
-        return {"Authorization": f"Bearer {token}"}
+        return {"authorization": f"Bearer {token}"}
     if user := environment.get("SPARQL_USERNAME"):
-        login = f"{user}:{environment.get('SPARQL_PASSWORD', '')}"
+        login = f"{user}:{environment.get(_PASSWORD, '')}"
         return urllib3.make_headers(basic_auth=login, basic_auth_encoding="utf-8")
     return {}
