@@ -11,10 +11,16 @@ from kgguard.errors import InputError
 from kgguard.formats.input import Input
 from kgguard.formats.rdf.quads import STRING
 from kgguard.formats.spelling import standardise
-from kgguard.stores.sparql.endpoint import Binding, Endpoint
+from kgguard.stores.sparql.endpoint import Binding, Endpoint, RefusedError
 
 _COLUMNS = (*REQUIRED, *OPTIONAL)
 _PROLOGUE = re.compile(r"(?:\s+|#.*|PREFIX\s+\S*:\s*<[^>]*>|BASE\s*<[^>]*>)*+", re.IGNORECASE)
+# Strings, IRIs and comments match too, so that a FROM inside one is passed over.
+_FROM = re.compile(
+    r"""("{3}|'{3}|["'])(?:\\.|.)*?\1|<[^\s<>]*>|#[^\n]*"""
+    r"|(?<![\w?$:@.-])(FROM\b\s*(?:NAMED\b\s*)?(?:<[^\s<>]*>|[\w.-]*:[^\s{#]*))",
+    re.IGNORECASE | re.DOTALL,
+)
 
 
 def read_select(url: str, config: Config) -> Input:
@@ -24,9 +30,19 @@ def read_select(url: str, config: Config) -> Input:
     query = text.removeprefix(prologue)
     if not query.upper().startswith("SELECT"):
         raise InputError("input.select must be a SPARQL SELECT query")
+    # It runs as a subquery, which can have no FROM of its own.
+    dataset = " ".join(found[2] for found in _FROM.finditer(query) if found[2])
+    query = _FROM.sub(lambda found: "" if found[2] else found[0], query)
     with closing(Endpoint(url)) as endpoint:
         variables = " ".join(f"?{name}" for name in _COLUMNS)
-        bindings = endpoint.bindings(variables, f"{{ {query}\n}}", prologue + "\n")
+        try:
+            bindings = endpoint.bindings(variables, f"{{ {query}\n}}", prologue + "\n", dataset)
+        except RefusedError as error:
+            if error.status != 400:
+                raise
+            raise InputError(f"input.select: {error}") from None
+    if any(term["type"] == "triple" for row in bindings for term in row.values()):
+        raise InputError("input.select gave a triple term; take it apart, as with OBJECT(?term)")
     if missing := {name for row in bindings for name in REQUIRED if name not in row}:
         raise InputError(f"input.select must bind ?{min(missing)} in every row")
     schema = dict.fromkeys((*_COLUMNS, "datatype", "language"), pl.String)
