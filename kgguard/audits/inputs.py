@@ -74,6 +74,8 @@ def _shown(store: Store, layout: Layout, *, alone: bool) -> Input:
         claims = pl.concat([claims, snapshot.triples], how="diagonal")
         claims = claims.with_columns(row=pl.row_index() + 1, cleaned=False)
     settled = {row for row, (_, _, each) in enumerate(shown, 1) if _is_settled(each)}
+    if store.rdf:
+        settled = _settled_members(store, layout.config, claims)
     read = Input(store.name, "store", claims, SLOTS.to_frame(), {}, settled=settled)
     return replace(read, predicates=snapshot.predicates, unread=snapshot.unread)
 
@@ -81,6 +83,22 @@ def _shown(store: Store, layout: Layout, *, alone: bool) -> Input:
 def _is_settled(statement: Statement) -> bool:
     """A property has no mark but that of a dispute."""
     return statement.mark.status != "disputed" if statement.mark else statement.form in ON_NODES
+
+
+def _settled_members(store: Store, config: Config, claims: pl.DataFrame) -> set[int]:
+    """The rows of sets' members that the ledger has as decided and in no dispute."""
+    readings = ((name, config.reading(name)) for name in claims["predicate"].unique())
+    members = claims.filter(pl.col("predicate").is_in([n for n, r in readings if r and r.lists]))
+    with store.transaction(write=False) as transaction:
+        pages = transaction.pages(set(members["subject", "predicate"].iter_rows()))
+    settled = {
+        (*slot, held.said.object)
+        for slot, data in pages.items()
+        for held in decode_page(data).statements
+        if held.state == "in" and held.mark and held.mark.status != "disputed"
+    }
+    rows = members["row", "subject", "predicate", "object"].iter_rows()
+    return {row for row, *triple in rows if tuple(triple) in settled}
 
 
 def _as_shown(statement: Statement, latest_wins: bool) -> Iterator[Said]:

@@ -58,7 +58,9 @@ def ingest(keeper: Keeper, readables: Sequence[Readable], *, yes: bool) -> Inges
     fates: dict[Owner, _Fate] = {}
     for batch in batches(claims, lambda slot: len(claims[slot])):
         own = {slot: claims[slot] for slot in batch}
-        fates |= _fates(run.step(lambda revision: _assert(revision, own, entries)))  # noqa: B023
+        revision = run.step(lambda revision: _assert(revision, own, entries))  # noqa: B023
+        fates |= _fates(revision)
+        run.outcome.skipped += sorted(revision.frozen.intersection(revision.due))
     shown = frame.select("row", *REQUIRED, "valid_from", "valid_to", "source")
     return Ingested(
         **vars(run.finish()),

@@ -36,6 +36,7 @@ RESPELLED = [
     *('"1e3"^^xsd:double', '"0.1"^^xsd:float', '"1.23456789"^^xsd:float', '"INF"^^xsd:double'),
     *('"1"^^xsd:boolean', '"2020-01-01T10:00:00.50+00:00"^^xsd:dateTime', '"x"@EN-gb'),
     *('"2020-01-01T24:00:00"^^xsd:dateTime', '"2020-01-01-00:00"^^xsd:date', '"x"^^xsd:string'),
+    *('"x"@ar--rtl', "<<( :a :b 01 )>>", '<<( :a :b "x"@EN )>>', '"02020"^^xsd:gYear', "-0.0"),
     *('"PT90M"^^xsd:duration', '"P18M"^^xsd:yearMonthDuration', '"ten"^^xsd:integer'),
 ]
 ODD = [
@@ -131,6 +132,23 @@ def test_a_reifier_is_closed_and_opened_again(endpoint, name):
     ends = "SELECT DISTINCT ?end { GRAPH :bad { ?r :validTo ?end ; kg:inferredEnd ?end } }"
     data = f"{elm} GRAPH :bad {{ {EARLIER[name]} }}"
     assert applied_and_undone(endpoint, data, lambda: endpoint.select(ends)) == [("2024-03",)]
+
+
+def test_a_blank_reifier_stays_when_its_twin_is_edited(endpoint):
+    insert(endpoint, f"{ELM} [] {OAK}")
+    with Guard(endpoint.address, CONFIG) as guard:
+        watch(guard, once=True)
+        insert(endpoint, f"[] {OAK}")
+        before = endpoint.graph()
+        watch(guard, once=True)
+        assert endpoint.graph() != before
+        guard.undo(guard.runs()[-1]["run"])
+    assert_same(endpoint.graph(), before)
+
+
+def test_a_subject_with_only_part_of_a_reifier_is_guarded(endpoint):
+    data = f"{OSLO} GRAPH :bad {{ :ana :from :rome ; rdf:subject :history }}"
+    assert applied_and_undone(endpoint, data, lambda: shown(endpoint, "from")) == {"oslo"}
 
 
 def test_a_note_on_a_reifier_of_kgguards_loses_nothing(endpoint):
@@ -251,6 +269,13 @@ def test_what_cannot_be_named_is_reported_and_never_written(endpoint, name):
     assert endpoint.graph() == before
 
 
+def test_ingest_lists_a_slot_that_it_cannot_write(endpoint):
+    insert(endpoint, ":ana :likes []")
+    with Guard(endpoint.address, CONFIG) as guard:
+        done = guard.ingest({"subject": "ex:ana", "predicate": "ex:likes", "object": "tea"})
+    assert done.skipped == [(EX + "ana", EX + "likes")]
+
+
 def test_a_blank_graph_is_never_written(endpoint):
     insert(endpoint, OSLO)
     endpoint.update("INSERT { GRAPH ?g { :ana :age 340 } } WHERE { BIND(BNODE() AS ?g) }")
@@ -304,7 +329,9 @@ def test_erase_leaves_no_trace(endpoint):
 
 def test_an_rdf_file_keeps_its_terms_and_graphs(endpoint, tmp_path):
     data = f"""{OSLO} :ana :name "Ana"@es, "Anna"@de ; :code "urn:x:y", "ex:y", "7"^^:code ;
-        :isbn <isbn:123>, <ex:y> ; :age 34 ; :note " a " . <isbn:123> <x:p> <{EX}50%25> ."""
+        :isbn <isbn:123>, <ex:y> ; :age 34 ; :note " a ", "x"@ar--rtl .
+        :bo :says <<( :ana :age 34 )>>, <<( :ana :name "A \\" }}"@es )>> .
+        <isbn:123> <x:p> <{EX}50%25> ."""
     insert(endpoint, data)
     expected = endpoint.graph()
     endpoint.reset()
@@ -371,6 +398,17 @@ def test_check_finds_what_it_finds_in_a_file(endpoint, tmp_path, data):
     expected = conflicts(trig(tmp_path, data), config=CONFIG)
     assert expected
     assert conflicts(endpoint.address, config=CONFIG) == expected
+
+
+def test_check_leaves_a_set_that_is_decided(endpoint):
+    config = CONFIG | {"predicates": {"author": {"values": "set"}}}
+    both = " ".join(f"GRAPH :s{n} {{ :book :author :ana, :bo }}" for n in range(4))
+    insert(endpoint, both + " GRAPH :bad { :book :author :ana }")
+    assert conflicts(endpoint.address, config=config)
+    with Guard(endpoint.address, config) as guard:
+        watch(guard, once=True)
+        assert set(statuses(guard).values()) == {"accepted"}
+    assert not conflicts(endpoint.address)
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -1,7 +1,7 @@
 """Edits as SPARQL Update. Each takes some statements' quads out, and puts others in."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from uuid import uuid4
 
 from kgguard.config import Config
@@ -123,6 +123,14 @@ class Editor:
                 details += (date, date._replace(predicate=flag))
         return place._replace(details=details)
 
+    def _twins(self, deleting: Container[str]) -> Iterator[Place]:
+        """The blank reifiers that should stay, but that a deletion cannot tell from its own."""
+        written = set(map(id, self._in))
+        for key in {_same_triple(place) for place in self._out if _is_blank(place)}:
+            for place in self._standing[key]:
+                if _is_blank(place) and id(place) not in written:
+                    yield from [place] * (_deleting_blank(place) in deleting)
+
     def operations(self) -> list[str]:
         """Deletions go first. A triple stays asserted while any statement has it so."""
         old, new, blank = dict[Quad, None](), dict[Quad, None](), dict[str, None]()
@@ -135,7 +143,7 @@ class Editor:
             if place.asserted and place.triple not in staying:
                 old[place.triple] = None
         labels = {}
-        for number, place in enumerate(self._in):
+        for number, place in enumerate([*self._in, *self._twins(blank)]):
             if _is_blank(place):
                 labels[name := f"{BLANK}{number}"] = f"_:r{number}"
                 place = place._replace(
@@ -176,7 +184,9 @@ def _data(quads: Iterable[Quad], labels: Mapping[str, str]) -> str:
 
 def _deleting_blank(place: Place) -> str:
     """A blank reifier has no name to delete it by, so it is found by all that is said of it."""
-    details = sorted(place.details, key=lambda quad: quad.predicate not in (SUBJECT, REIFIES))
+    details = sorted(
+        place.details, key=lambda q: (q.predicate not in (SUBJECT, REIFIES), repr(q[1:]))
+    )
     pairs = [(node(quad.predicate), term(*quad[2:5])) for quad in details]
     known = " || ".join(f"(?x = {key} && sameTerm(?y, {value}))" for key, value in pairs)
     pattern = (

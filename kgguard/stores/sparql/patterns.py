@@ -10,7 +10,8 @@ from kgguard.stores.sparql.terms import LEDGER, OWN_GRAPHS, iri_for
 
 _USERS = f"FILTER(?g NOT IN ({', '.join(f'<{graph}>' for graph in OWN_GRAPHS)}))"
 PLAIN = (
-    f"?s ?p ?o FILTER NOT EXISTS {{ ?s <{SUBJECT}> [] }} FILTER NOT EXISTS {{ ?s <{REIFIES}> [] }}"
+    f"?s ?p ?o FILTER NOT EXISTS {{ ?s <{SUBJECT}> [] ; <{PREDICATE}> [] ; <{OBJECT}> [] }} "
+    f"FILTER NOT EXISTS {{ ?s <{REIFIES}> [] }}"
 )
 """A triple that describes no reifier."""
 

@@ -32,6 +32,7 @@ _WRITABLE = re.compile(r'[A-Za-z][A-Za-z0-9+.-]*:[^\x00-\x20<>"{}|\\^`]*')
 _LANGUAGE = re.compile(LANGUAGE + "(?:--(?:ltr|rtl))?")
 _NUMERIC = re.compile(r"#(?:decimal|double|float|\w*(?:nteger|[iI]nt|[lL]ong|[sS]hort|[bB]yte))$")
 _QUOTED = re.compile(r'"(?:[^"\\]|\\.)*"')
+_TYPED_LAST = re.compile(r' "([^"]*)"\^\^<([^>]*)>(?: \)>>)+$')
 _DECIMAL = re.compile(r"-?\d+(\.\d+)?", re.ASCII)
 
 
@@ -111,6 +112,8 @@ def values(variable: str, names: Iterable[str]) -> str:
 def object_of(said: Said, reading: Reading | None) -> tuple[str, str | None, str | None]:
     """A claim's object as a `Quad` has it. Text from a table takes its declared type."""
     text, kind = said.object, reading.type if reading else None
+    if said.datatype == NODE and _is_triple_term(text):
+        return text, TRIPLE_TERM, None
     if said.datatype == NODE or not (said.datatype or said.language):
         if said.datatype == NODE or kind == "entity" or (kind is None and is_iri(text)):
             return iri_for(text), NODE, None
@@ -119,6 +122,17 @@ def object_of(said: Said, reading: Reading | None) -> tuple[str, str | None, str
         if kind == "number" and (number := _DECIMAL.fullmatch(text)):
             return text, XSD + ("decimal" if number[1] else "integer"), None
     return text, None if said.datatype == XSD + "string" else said.datatype, said.language
+
+
+def _is_triple_term(text: str) -> bool:
+    """Only one that is just as the parser writes it, with no blank node, is safe in a query."""
+    if not text.startswith("<<( ") or " _:" in _QUOTED.sub("", text):
+        return False
+    try:
+        [quad] = ox.parse(f"<{KGGUARD}> <{KGGUARD}> {text} .", ox.RdfFormat.N_TRIPLES)
+    except (SyntaxError, ValueError):
+        return False
+    return text == f"<<( {quad.object} )>>"
 
 
 def digest(quads: Iterable[Quad]) -> str:
@@ -130,6 +144,9 @@ def digest(quads: Iterable[Quad]) -> str:
 
 def _by_value(quad: Quad) -> tuple[str, str | None]:
     text, datatype = quad.object, quad.datatype
+    if datatype == TRIPLE_TERM and (last := _TYPED_LAST.search(text)):
+        inner = _by_value(quad._replace(object=last[1], datatype=last[2]))
+        return f"{text[: last.start()]}{inner}", datatype
     if not (datatype and datatype.startswith(XSD)):
         return text, datatype
     if _NUMERIC.search(datatype):
