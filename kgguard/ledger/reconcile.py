@@ -7,11 +7,12 @@ from msgspec.structs import asdict, replace
 
 from kgguard.ledger.entries import Entries, carried, withdraw
 from kgguard.ledger.pages import GONE, Held, Moment, Page
-from kgguard.statements import Said, Slot, Statement
+from kgguard.statements import Mark, Said, Slot, Statement
 
 Bound = dict[int, Statement]
 """The statement that each `Held` now is, by its `id`."""
 
+_DETAILS = ("confidence", "observed_at", "evidence")
 _Either = Held | Statement
 _LIKENESSES: tuple[Callable[[_Either], Hashable], ...] = (
     lambda each: (each.handle, each.said, each.also, each.form),
@@ -48,7 +49,7 @@ def reconcile(
     present = [held for held in page.statements if held.state == "in"]
     if present and statements and statements[0].unmarked:
         _recall(present, statements)
-        _follow_own(present, statements)
+        _follow(present, statements)
     pairs, vanished, new = _pair(present, statements)
     bound = {id(held): statement for held, statement in pairs}
     edited = [(h, s) for h, s in pairs if h.said != s.said or h.also != s.also]
@@ -106,18 +107,28 @@ def _recall(present: list[Held], statements: list[Statement]) -> None:
     statements += [replace(there[h.handle], said=h.said, mark=h.mark) for h in merged]
 
 
-def _follow_own(present: list[Held], statements: list[Statement]) -> None:
-    """A statement of kgguard's stays the same one when another writer adds a detail to it."""
+def _follow(present: list[Held], statements: list[Statement]) -> None:
+    """A statement whose value, source and dates stay is the same one, edited in place."""
 
-    def gist(each: _Either) -> Hashable:
-        said = each.said
-        return said.object, said.source, said.valid_from, said.valid_to, each.form
+    def gist(said: Said) -> Hashable:
+        return said.object, said.language, said.source, said.valid_from, said.valid_to
 
-    before, now = ({each.handle for each in some} for some in (present, statements))
-    edited = {gist(each): each.handle for each in statements if each.handle not in before}
+    before, now = {each.handle for each in present}, {each.handle for each in statements}
+    edited = {gist(each.said): each for each in statements if each.handle not in before}
     for held in present if edited else ():
-        if held.own and held.handle not in now:
-            held.handle = edited.pop(gist(held), held.handle)
+        if held.handle in now or not (statement := edited.pop(gist(held.said), None)):
+            continue
+        if held.own:  # kgguard leaves these cells in the ledger, so their absence is no edit
+            cells = {name: getattr(statement.said, name) for name in _DETAILS}
+            statement.said = replace(held.said, **{n: c for n, c in cells.items() if c is not None})
+        if _inferred(statement.mark) == _inferred(held.mark):
+            statement.mark = held.mark
+        held.own = held.own if held.form == statement.form else 0
+        held.handle, held.form = statement.handle, statement.form
+
+
+def _inferred(mark: Mark | None) -> tuple[str | None, str | None]:
+    return (mark.start, mark.end) if mark else (None, None)
 
 
 def _pair(

@@ -333,13 +333,17 @@ def assert_shown(guard, writer, config):
     return None
 
 
+def _end(held):
+    return (held.mark and held.mark.end) or held.said.valid_to if held.form == "edge" else None
+
+
 def _assert_shown_unmarked(ledger, writer, config):
     """The graph holds what the ledger says it does, which is what the decisions say."""
     staying = {"accepted", "disputed"} | (set() if "graph" in config else {"superseded"})
     there = [(slot, h) for slot, page in ledger.items() for h in page.statements if h.state == "in"]
     assert_same(
         {(*_triple(each), each.get("valid_to")) for each in writer.statements()},
-        {(*slot, h.said.object, (h.mark and h.mark.end) or h.said.valid_to) for slot, h in there},
+        {(*slot, h.said.object, _end(h)) for slot, h in there},
     )
     facts = {f.id: f for page in ledger.values() for f in page.facts if f.now.status in staying}
     for slot, held in there:

@@ -167,6 +167,19 @@ def test_a_note_on_a_reifier_of_kgguards_loses_nothing(endpoint):
         assert endpoint.select(notes) == [("seen",)]
 
 
+@pytest.mark.parametrize("found", [False, True])
+def test_annotating_a_triple_withdraws_no_other_source(endpoint, found):
+    tea = {"subject": "ex:ana", "predicate": "ex:likes", "object": "ex:tea"}
+    insert(endpoint, "GRAPH :a { :ana :likes :tea }" * found)
+    with Guard(endpoint.address, CONFIG) as guard:
+        guard.ingest([tea | {"source": source} for source in ("ex:a", "ex:b")])
+        insert(endpoint, "GRAPH :a { :ana :likes :tea {| :confidence 0.8 |} }")
+        watch(guard, once=True)
+        assert guard.facts()["status", "sources"].rows() == [("accepted", 2)]
+        assert 0.8 in [each["stated_confidence"] for each in guard.why("ex:ana")[0]["claims"]]
+        assert_settled(guard, endpoint)
+
+
 def test_a_triple_leaves_only_the_graph_of_a_retracted_source(endpoint):
     insert(endpoint, ':a :p "x"@en GRAPH :one { :a :p "x"@en } GRAPH :two { :a :p "x"@en }')
     before = endpoint.graph()

@@ -7,7 +7,6 @@ from hashlib import blake2b
 from typing import NamedTuple
 
 import polars as pl
-import pyoxigraph as ox
 
 from kgguard.claims import NODE
 from kgguard.config import Reading
@@ -15,6 +14,7 @@ from kgguard.errors import InputError
 from kgguard.formats.rdf.edits import time_type
 from kgguard.formats.rdf.quads import LANGUAGE, TRIPLE_TERM
 from kgguard.formats.rdf.reifiers import KGGUARD
+from kgguard.formats.rdf.results import canonical, is_triple_term
 from kgguard.formats.spelling import quoted
 from kgguard.names import XSD, iri_of, is_iri, name_of
 from kgguard.statements import Said
@@ -112,7 +112,7 @@ def values(variable: str, names: Iterable[str]) -> str:
 def object_of(said: Said, reading: Reading | None) -> tuple[str, str | None, str | None]:
     """A claim's object as a `Quad` has it. Text from a table takes its declared type."""
     text, kind = said.object, reading.type if reading else None
-    if said.datatype == NODE and _is_triple_term(text):
+    if said.datatype == NODE and is_triple_term(text) and " _:" not in _QUOTED.sub("", text):
         return text, TRIPLE_TERM, None
     if said.datatype == NODE or not (said.datatype or said.language):
         if said.datatype == NODE or kind == "entity" or (kind is None and is_iri(text)):
@@ -122,17 +122,6 @@ def object_of(said: Said, reading: Reading | None) -> tuple[str, str | None, str
         if kind == "number" and (number := _DECIMAL.fullmatch(text)):
             return text, XSD + ("decimal" if number[1] else "integer"), None
     return text, None if said.datatype == XSD + "string" else said.datatype, said.language
-
-
-def _is_triple_term(text: str) -> bool:
-    """Only one that is just as the parser writes it, with no blank node, is safe in a query."""
-    if not text.startswith("<<( ") or " _:" in _QUOTED.sub("", text):
-        return False
-    try:
-        [quad] = ox.parse(f"<{KGGUARD}> <{KGGUARD}> {text} .", ox.RdfFormat.N_TRIPLES)
-    except (SyntaxError, ValueError):
-        return False
-    return text == f"<<( {quad.object} )>>"
 
 
 def digest(quads: Iterable[Quad]) -> str:
@@ -158,12 +147,6 @@ def _by_value(quad: Quad) -> tuple[str, str | None]:
     if datatype.endswith("boolean"):
         return {"1": "true", "0": "false"}.get(text, text), datatype
     if datatype.endswith("uration") or "24:00:00" in text:
-        text = _canonical(text, datatype)
+        text = canonical(text, datatype)
     text = re.sub(r"(:\d\d)(?:\.0+|(\.\d*?[1-9])0+)(?!\d)", r"\1\2", text)
     return re.sub(r"[+-]00:00$", "Z", text), datatype.removesuffix("Stamp")
-
-
-def _canonical(text: str, datatype: str) -> str:
-    store, own = ox.Store(), ox.NamedNode(KGGUARD)
-    store.add(ox.Quad(own, own, ox.Literal(text, datatype=ox.NamedNode(datatype))))
-    return next(q.object.value for q in store if isinstance(q.object, ox.Literal))
