@@ -15,6 +15,7 @@ SCAN_WITH_TRIGGER, SCAN_WITHOUT = 3600.0, 2.0
 """Seconds from the end of one scan to the start of the next."""
 
 _IDLE = 0.02  # seconds between two looks at an empty outbox
+_IDLE_INBOX = 0.25  # an endpoint may be remote, and shared
 _LONGEST_PAUSE = 5.0  # seconds between two tries to reconnect
 _DONE = object()
 
@@ -41,14 +42,14 @@ def watch(
 
 
 def _loop(guard: Guard, sync: Sync, stop: Event, scan_every: float | None, *, once: bool) -> None:
-    pause = _IDLE
+    pause, idle = _IDLE, _IDLE_INBOX if guard.keeper.store.rdf else _IDLE
     while not stop.is_set():
         try:
             for busy in _steps(guard, sync, scan_every, once=once):
                 if pause > _IDLE:
                     _log.warning("connected again")
                 pause = _IDLE
-                if stop.wait(0 if busy else _IDLE):
+                if stop.wait(0 if busy else idle):
                     break
             return
         except (UnreachableError, OvertakenError) as error:

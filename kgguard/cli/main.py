@@ -10,7 +10,8 @@ from importlib import import_module
 from kgguard.cli.arguments import make_parser
 from kgguard.errors import KgguardError
 
-_LOGIN = re.compile(r"(?<=:/)\S*@")  # messages repeat arguments, and a URL may hold a password
+# Messages repeat arguments, and a URL may hold a password or a key.
+_LOGIN, _QUERY = re.compile(r"(?<=:/)\S*@"), re.compile(r"(:/[^\s?]*)\?\S*")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -30,7 +31,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KgguardError as error:
         from kgguard.cli.terminal import printable
 
-        print(f"kgguard: {printable(_LOGIN.sub('/', str(error)))}", file=sys.stderr)
+        message = _QUERY.sub(r"\1", _LOGIN.sub("/", str(error)))
+        print(f"kgguard: {printable(message)}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130

@@ -25,6 +25,10 @@ _Answers = Mapping[Slot, list[Answer]]
 def decide(keeper: Keeper, labels: Readable, *, yes: bool) -> Outcome:
     """An answer about a slot that the store lacks is an error, and then nothing is written."""
     name, answers = read_labels(labels, keeper.config_for_files())
+    if keeper.store.rdf:
+        with keeper.reading() as (transaction, _):
+            full = transaction.entities({answer.predicate for answer in answers})
+        answers = [a._replace(predicate=full.get(a.predicate, a.predicate)) for a in answers]
     by_slot = defaultdict(list)
     for answer in answers:
         by_slot[answer.subject, answer.predicate].append(answer)

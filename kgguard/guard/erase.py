@@ -16,7 +16,7 @@ from kgguard.ledger.pins import Pins, model_items, stored_models
 from kgguard.ledger.revision import Revision
 from kgguard.ledger.writeback import WriteBack
 from kgguard.names import local_name
-from kgguard.statements import Said, Slot
+from kgguard.statements import ON_NODES, Said, Slot
 from kgguard.stores.cells import measured
 
 
@@ -71,7 +71,7 @@ def erase(keeper: Keeper, name: str) -> Outcome:
 def _of_properties(page: Page, subject: str) -> bool:
     """Whether the name is there only as a property's value, as an age of 42 is no node's key."""
     edges = (held.said.object.strip() for held in page.statements if held.form == "edge")
-    return any(held.form != "edge" for held in page.statements) and subject not in edges
+    return any(held.form in ON_NODES for held in page.statements) and subject not in edges
 
 
 def _scrub(page: Page, subject: str) -> list[str] | None:

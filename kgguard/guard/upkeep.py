@@ -28,10 +28,11 @@ def examine(keeper: Keeper) -> list[Finding]:
         findings.append(Finding(False, "the pinned rules are not those of the config", _PREVIEW))
     else:
         findings.append(Finding(True, f"rules pinned: {len(layout.config.rules):,}"))
+    box = "inbox" if keeper.store.rdf else "outbox"
     if waiting := keeper.store.waiting():
-        findings.append(Finding(False, f"events in the outbox: {waiting:,}", "run kgguard watch"))
+        findings.append(Finding(False, f"events in the {box}: {waiting:,}", "run kgguard watch"))
     else:
-        findings.append(Finding(True, "the outbox is empty"))
+        findings.append(Finding(True, f"the {box} is empty"))
     remedy = "mend the cause; each scan of kgguard watch tries it again"
     return findings + [
         Finding(False, f"{s} {p} is set aside: {why}", remedy) for s, p, why in aside

@@ -205,7 +205,7 @@ def test_a_store_that_is_not_there_or_not_one_is_refused(tmp_path, monkeypatch, 
 @pytest.mark.parametrize("command", ["watch", "ingest", "decide", "apply"])
 def test_a_login_in_a_misplaced_address_is_not_repeated(command, capsys, tmp_path):
     store = [] if command == "apply" else ["--store", str(tmp_path / "a.db")]
-    assert main([command, "bolt://neo4j:hunter2@127.0.0.1:1", *store]) == 2
+    assert main([command, "http://me:hunter2@127.0.0.1:1/ds?key=hunter2", *store]) == 2
     assert "hunter2" not in "".join(capsys.readouterr())
 
 

@@ -326,7 +326,7 @@ def test_the_inbox_is_ingested_and_can_be_undone(endpoint):
 def test_erase_leaves_no_trace(endpoint):
     insert(
         endpoint,
-        f"""{OSLO} {ELM} GRAPH :bad {{ :ana :from :rome . [] {OAK} . :bo :from :ana {{| :n 1 |}} }}
+        f"""{OSLO} {ELM} GRAPH :bad {{ :ana :from :rome . [] {OAK} . :bo :from :ana }}
         GRAPH :good {{ :bo :from :oslo }} :cy :knows :ana {{| :note "a" |}}, :bo .
         :r rdf:subject :cy ; rdf:predicate :likes ; rdf:object :ana .
         :cy :likes :tea {{| :checkedBy :ana |}}""",
@@ -363,7 +363,7 @@ def test_a_table_may_use_prefixes(endpoint):
         after = endpoint.graph()
         assert_settled(guard, endpoint)
         assert guard.why("ex:ana", "ex:from", "ex:rome")[0]["status"] == "rejected"
-        guard.decide([ana | {"predicate": EX + "from", "object": "ex:rome", "label": "1"}])
+        guard.decide([ana | {"predicate": "ex:from", "object": "ex:rome", "label": "1"}])
         assert shown(endpoint, "from") == {"rome"}
     endpoint.reset()
     insert(endpoint, "GRAPH :good { :ana :from :oslo ; :age 34 ; kg:name:nick%20name 'Annie' }")
