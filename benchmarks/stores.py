@@ -1,6 +1,7 @@
 """Guarded ingest, `watch` and the trigger, on the embedded store and on a Neo4j of its own.
 
-Run: python -m benchmarks.stores [embedded] [ingest] [trigger] [watch] [growth] [--claims N]
+Run: python -m benchmarks.stores [embedded] [ingest] [trigger] [watch] [commands] [growth]
+[--claims N]
 """
 
 import argparse
@@ -20,7 +21,7 @@ from random import Random
 import polars as pl
 from neo4j import GraphDatabase, ManagedTransaction
 
-from benchmarks.timing import KGGUARD
+from benchmarks.timing import KGGUARD, run
 from kgguard import Guard
 from tests.services.neo4j import Neo4j
 
@@ -177,12 +178,32 @@ def watch(server: Server, _: int, duration: int = 30, warm_up: int = 10) -> None
             time.sleep(0.1)
     names = ["subject", "predicate", "object"]
     timed = pl.DataFrame(committed[1000 * warm_up :]).join(server.guard.facts(), on=names)
-    waits = [1000 * (reported[run] - at) for run, at in timed["run", "committed"].iter_rows()]
+    waits = [1000 * (reported[number] - at) for number, at in timed["run", "committed"].iter_rows()]
     print(
         f"watch: at {rate:,.0f} edges/s, {len(waits):,} edges decided in "
         f"{statistics.median(waits):.0f} ms, p99 {p99(waits):.0f} ms; "
         f"the writer repeated {server.retries} of {len(parts)} transactions"
     )
+
+
+def commands(server: Server, size: int) -> None:
+    """Whole processes, on a graph that was written without kgguard."""
+    server.merge_rate(size)
+    with tempfile.TemporaryDirectory() as folder:
+        config, store = Path(folder, "kgguard.toml"), ["--store", server.url]
+        config.write_text(RULES)
+        times = {
+            words[0]: run([KGGUARD, *words]).seconds
+            for words in (
+                ["check", server.url, f"--config={config}"],
+                ["audit", server.url, f"--config={config}", f"--out={folder}/audit"],
+                ["apply", f"{folder}/audit", "--yes"],
+                ["watch", "--once", *store],
+                ["why", f"person{next(_people) - 2}", *store],
+                ["undo", "1", *store],
+            )
+        }
+    print(f"{size:,} edges:", ", ".join(f"{name} {time:.1f} s" for name, time in times.items()))
 
 
 def growth(guard: Guard, name: str, size: int) -> None:
@@ -202,6 +223,7 @@ def main() -> None:
         "ingest": ingest,
         "trigger": trigger,
         "watch": watch,
+        "commands": commands,
         "growth": lambda server, size: growth(server.guard, "Neo4j", size),
     }
     parser = argparse.ArgumentParser(description=__doc__)

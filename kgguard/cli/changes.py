@@ -88,6 +88,8 @@ def _report(arguments: Namespace, outcome: Outcome) -> int:
     if arguments.json:
         say_json(as_json(outcome))
         return 0
-    title = f"Left alone, as they changed or hold blank nodes: {count(len(outcome.skipped), 'slot')}."
+    title = (
+        f"Left alone, as they changed or hold blank nodes: {count(len(outcome.skipped), 'slot')}."
+    )
     say(in_words(outcome), *listing(title, ["  ".join(slot) for slot in outcome.skipped]))
     return 0

@@ -143,6 +143,18 @@ class Endpoint:
         rows = self.bindings(variables, pattern)
         return [tuple(row[name]["value"] for name in names) for row in rows]
 
+    def tally(self, pattern: str) -> dict[str, int]:
+        """How many solutions each `?p` has. Their sum vouches for them, so it groups only once."""
+        grouped = f"SELECT ?p (COUNT(*) AS ?n) {{ {pattern} }} GROUP BY ?p"
+        query = (
+            f"SELECT * {{ {{ SELECT (COUNT(*) AS ?n) {{ {pattern} }} }} UNION {{ {grouped} }} }}"
+        )
+        rows = self._json(query, "results", "bindings")
+        counts = {row["p"]["value"]: int(row["n"]["value"]) for row in rows if "p" in row}
+        if [int(row["n"]["value"]) for row in rows if "p" not in row] == [sum(counts.values())]:
+            return counts
+        return {predicate: int(count) for predicate, count in self.select("?p ?n", grouped)}
+
     def quads(self, pattern: str) -> pl.DataFrame:
         """The solutions for `?s ?p ?o ?g`, as `quads.SCHEMA`. TSV is much the fastest to read."""
 

@@ -1,6 +1,7 @@
 """The SPARQL store. The methods are those of `protocol.Store`."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
 from threading import RLock
 
@@ -52,14 +53,23 @@ class SparqlStore:
     def suspects(self, layout: Layout) -> Snapshot:
         """The triples of the predicates that rules need, and every reified statement."""
         patterns, config = Patterns.of(self._endpoint), layout.config
-        counting = f"SELECT ?p (COUNT(*) AS ?n) {{ {patterns.anywhere('?s ?p ?o')} }} GROUP BY ?p"
-        counts = {name_for(p): int(n) for p, n in self._endpoint.select("?p ?n", counting)}
-        links = Links(config, counts)
-        needed = [p for p in counts if config.mentions(p) or p in links.background]
-        if patterns.links() or not config.rules:  # only the whole tells claims from their details
-            needed = list(counts)
-        first = values("p", needed) if len(needed) < len(counts) else ""
-        plain, reified = split(self._endpoint.quads(patterns.anywhere("?s ?p ?o", first)))
+
+        def needed_of(predicates: Collection[str]) -> set[str]:
+            background = Links(config, predicates).background
+            return {name for name in predicates if config.mentions(name) or name in background}
+
+        def quads(predicates: Collection[str] | None) -> pl.DataFrame:
+            first = "" if predicates is None else values("p", sorted(predicates))
+            return self._endpoint.quads(patterns.anywhere("?s ?p ?o", first))
+
+        whole = patterns.links() or not config.rules  # only it tells claims from their details
+        named = needed_of(Links(config, ()).predicates)
+        with ThreadPoolExecutor(1) as pool:  # rules that give IRIs need not wait for the tally
+            tally = pool.submit(self._endpoint.tally, patterns.anywhere("?s ?p ?o"))
+            found = quads(None if whole else named)
+        counts = {name_for(predicate): count for predicate, count in tally.result().items()}
+        needed = set(counts) if whole else needed_of(counts)
+        plain, reified = split(found if whole or needed <= named else quads(needed))
         unread = {name: count for name, count in counts.items() if name not in needed}
         return Snapshot(
             QuadReader(config).of_places(reified),

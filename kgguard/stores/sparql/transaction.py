@@ -41,7 +41,8 @@ from kgguard.stores.sparql.terms import (
 
 Item = TypeVar("Item")
 
-_PAGES = f"?slot <{KGGUARD}slotOf> ?s ; <{KGGUARD}slotFor> ?p ; <{KGGUARD}page> ?page"
+_SLOTS = f"?slot <{KGGUARD}slotOf> ?s ; <{KGGUARD}slotFor> ?p"
+_PAGES = f"{_SLOTS} ; <{KGGUARD}page> ?page"
 
 _ITEM = KGGUARD + "item:"
 _AT_ONCE = 2000  # values in a query
@@ -104,6 +105,10 @@ class SparqlTransaction:
         self._fresh += [provenance.run_triples(d) for k, d in items.items() if k.startswith("run/")]
 
     def pages(self, slots: Collection[Slot]) -> dict[Slot, bytes]:
+        if len(slots) > _AT_ONCE:  # in a bulk load most are new, and subjects are fewer to ask for
+            subjects = _chunks({subject for subject, _ in slots})
+            paged = (in_ledger(f"{values('s', some)} {_SLOTS}") for some in subjects)
+            slots = self._slots(paged).intersection(slots)
         by_iri = {provenance.slot_iri(slot): slot for slot in slots if slot[0] not in self._erased}
         found: dict[Slot, bytes] = {}
         for some in _chunks(by_iri):
@@ -171,6 +176,8 @@ class SparqlTransaction:
 
     def statements(self, slots: Collection[Slot]) -> dict[Slot, list[Statement]]:
         found: dict[Slot, list[Statement]] = {}
+        if len(slots) > _AT_ONCE:
+            slots = self.slots_at(list({subject for subject, _ in slots})).intersection(slots)
         for some in _chunks([slot for slot in slots if slot[0] not in self._erased]):
             quads = self._endpoint.quads(self.patterns.slots(some))
             read = self._reader.statements(quads) if quads.height else {}
