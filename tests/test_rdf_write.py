@@ -190,3 +190,22 @@ def test_a_syntax_that_would_lose_something_is_refused(export, tmp_path, text, n
     with pytest.raises(InputError, match=message):
         export(text, name=name)
     assert not (tmp_path / name).exists()
+
+
+@pytest.mark.parametrize("edit", [None, DROP])
+def test_the_own_graphs_of_a_dump_are_no_claims_and_stay(export, tmp_path, edit):
+    own = """kg:ledger { :fact kg:status kg:accepted }
+    kg:taken { :a :p :c {| s:endDate "2001" ; kg:inferredEnd "2001" |} }"""
+    out = export(own + " :g { :a :p :b }", edit)
+    assert canonical(out.read_bytes()) == canonical(
+        PREFIXES + own + " :g { :a :p :b }" * (not edit)
+    )
+    read = read_rdf(tmp_path / "in.trig", Config(), 0)
+    assert read.claims["object"].to_list() == ["http://e.org/b"]
+    assert "own graphs" in read.notes[0]
+
+
+def test_an_end_that_replaced_a_stated_one_stays(export, tmp_path):
+    text = ':a :p :b {| s:endDate "2001" ; kg:inferredEnd "2001" ; kg:statedEnd "2005" |} .'
+    assert canonical(export(text).read_bytes()) == canonical(PREFIXES + text)
+    assert read_rdf(tmp_path / "in.trig", Config(), 0).claims["valid_to"].to_list() == ["2001"]

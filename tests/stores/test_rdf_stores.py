@@ -480,3 +480,27 @@ def test_a_union_default_graph_does_not_hide_what_has_no_source(union):
         assert guard.facts()["object", "status"].rows() == [("tea", "accepted")]
         guard.undo(run)
     assert union.select("SELECT * { ?s kg:name:likes ?o }") == []
+
+
+def test_batches_of_more_slots_than_a_query_lists(endpoint, tmp_path, monkeypatch):
+    monkeypatch.setattr("kgguard.stores.sparql.transaction._AT_ONCE", 2)
+    names = [":ana", ":bo", "<isbn:1>", "<urn:kgguard:name:Di%20Li>", "<http://example.org/é>"]
+    rome = " ".join(f"{name} :from :rome ; :age 34 ." for name in names)
+    oslo = " ".join(f"{name} :from :oslo ." for name in [*names, ":new"])
+    insert(endpoint, f"GRAPH :bad {{ {rome} << :cy :age 340 >> :note 'a' }}")
+    before = endpoint.graph()
+    with Guard(endpoint.address) as guard:
+        applied = guard.apply(kgguard.audit(endpoint.address, config=CONFIG))
+        assert (applied.removed, applied.skipped) == (1, [])
+        done = guard.ingest(trig(tmp_path, f"GRAPH :good {{ {oslo} }}"))
+        assert (done.added, done.removed, done.skipped) == (6, 5, [])
+        assert_settled(guard, endpoint)
+        guard.undo(done.run)
+        guard.undo(applied.run)
+    assert_same(endpoint.graph(), before)
+
+
+def test_an_export_to_rdf_is_refused_with_the_reason(endpoint, tmp_path):
+    insert(endpoint, OSLO)
+    with pytest.raises(kgguard.InputError, match="no copy of its graph"):
+        kgguard.audit(endpoint.address, config=CONFIG).export(tmp_path / "out.trig")

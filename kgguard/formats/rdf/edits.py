@@ -27,10 +27,16 @@ _TIME_TYPES = {
 def edited_quads(cleaning: Cleaning) -> pl.DataFrame:
     """The `QUAD` columns of an input after its edits, in the order written.
 
-    What an earlier export added, its mark and its inferred ends, is gone.
+    What an earlier export added, its mark and its inferred ends, is gone. The graphs that only
+    kgguard writes come last, as they are.
     """
+    quads, own = cleaning.original, reifiers.in_own_graph()
+    return pl.concat([_edited(quads.filter(~own), cleaning), quads.filter(own).select(QUAD)])
+
+
+def _edited(quads: pl.DataFrame, cleaning: Cleaning) -> pl.DataFrame:
     properties: dict[str, list[str]] = json.loads(cleaning.layout["properties"])
-    quads, edits = cleaning.original, cleaning.edits
+    edits = cleaning.edits
     stale = reifiers.own_writes(quads, properties["valid_to"])
     quads = _without(quads, stale).filter(~reifiers.is_mark())
     stated = reifiers.statements(quads)

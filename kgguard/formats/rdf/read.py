@@ -24,7 +24,9 @@ def read_rdf(path: Path, config: Config, number: int) -> Input:
 
 def read_document(document: Document, config: Config) -> Input:
     """One claim for each reified statement, and one for each triple that has no reifier."""
-    quads = document.quads.drop("line").with_row_index("row", offset=1)
+    original = document.quads.drop("line").with_row_index("row", offset=1)
+    own = original.select(reifiers.in_own_graph()).to_series()
+    quads = original.filter(~own) if own.any() else original
     marked = quads.select(reifiers.is_mark()).to_series()
     claims = (quads.filter(~marked) if marked.any() else quads).rename({"graph": "source"})
     stated = reifiers.statements(quads)
@@ -33,8 +35,10 @@ def read_document(document: Document, config: Config) -> Input:
         details = quads.join(reifiers.about(stated), on=_KEY, how="semi", nulls_equal=True)
     properties = reifiers.column_properties(details["predicate"].unique(), config)
     notes = list(document.notes)
-    if quads.is_empty():
+    if original.is_empty():
         notes.append(f"{document.name}: it holds no triples.")
+    if own.any():
+        notes.append(f"{document.name}: the triples in kgguard's own graphs are not claims.")
     if stated.height:
         asserted = quads.join(stated, on=QUAD, how="semi", nulls_equal=True)
         covered = pl.concat([details["row"], asserted["row"]])
@@ -52,7 +56,7 @@ def read_document(document: Document, config: Config) -> Input:
         "valid_to": reifiers.bound_property("valid_to", properties, config),
     }
     claims = claims.with_columns(cleaned=pl.lit(marked.any()))
-    return Input(document.name, "rdf", claims, quads, layout, (*notes, *spelling))
+    return Input(document.name, "rdf", claims, original, layout, (*notes, *spelling))
 
 
 def _reified_claims(

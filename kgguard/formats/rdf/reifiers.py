@@ -12,8 +12,9 @@ from kgguard.formats.rdf.quads import QUAD, TRIPLE, TRIPLE_TERM
 from kgguard.names import RDF, expand, local_name
 
 KGGUARD = "urn:kgguard:"
-INFERRED_END = KGGUARD + "inferredEnd"
+INFERRED_END, STATED_END = KGGUARD + "inferredEnd", KGGUARD + "statedEnd"
 EXPORT, CLEANED = KGGUARD + "export", KGGUARD + "cleaned"
+LEDGER, TAKEN = KGGUARD + "ledger", KGGUARD + "taken"
 
 REIFIES = RDF + "reifies"
 SUBJECT, PREDICATE, OBJECT = RDF + "subject", RDF + "predicate", RDF + "object"
@@ -79,9 +80,19 @@ def is_mark() -> pl.Expr:
     return (pl.col("predicate") == CLEANED) & (pl.col("subject") == EXPORT)
 
 
+def in_own_graph() -> pl.Expr:
+    """Whether a quad is in a graph that only kgguard writes, as a dump of an endpoint has."""
+    return pl.col("graph").is_in([LEDGER, TAKEN]).fill_null(False)
+
+
 def own_writes(quads: pl.DataFrame, ends: Iterable[str]) -> pl.Series:
-    """The rows of the ends that kgguard inferred, given the end properties, and of their flags."""
-    flags = quads.filter(predicate=INFERRED_END)
+    """The rows of the ends that kgguard inferred, given the end properties, and of their flags.
+
+    An end that replaced a stated one is not among them, or its statement would seem open.
+    """
+    flags = quads.filter(predicate=INFERRED_END).join(
+        quads.filter(predicate=STATED_END), on=["subject", "graph"], how="anti", nulls_equal=True
+    )
     inferred = quads.filter(pl.col("predicate").is_in(list(ends))).join(
         flags, on=["subject", "object", "graph"], how="semi", nulls_equal=True
     )

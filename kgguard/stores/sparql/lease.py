@@ -17,9 +17,9 @@ from threading import Event, Lock, Thread
 from uuid import uuid4
 
 from kgguard.errors import StoreError, UnreachableError
-from kgguard.formats.rdf.reifiers import KGGUARD
+from kgguard.formats.rdf.reifiers import KGGUARD, LEDGER
 from kgguard.stores.sparql.endpoint import Endpoint
-from kgguard.stores.sparql.terms import LEDGER, node
+from kgguard.stores.sparql.terms import node
 
 LASTS = 60.0  # seconds
 _TRIES = 3

@@ -3,10 +3,10 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from kgguard.formats.rdf.reifiers import OBJECT, PREDICATE, REIFIES, SUBJECT
+from kgguard.formats.rdf.reifiers import LEDGER, OBJECT, PREDICATE, REIFIES, SUBJECT
 from kgguard.statements import Slot
 from kgguard.stores.sparql.endpoint import Endpoint
-from kgguard.stores.sparql.terms import LEDGER, OWN_GRAPHS, iri_for
+from kgguard.stores.sparql.terms import OWN_GRAPHS, iri_for
 
 _USERS = f"FILTER(?g NOT IN ({', '.join(f'<{graph}>' for graph in OWN_GRAPHS)}))"
 PLAIN = (

@@ -11,7 +11,7 @@ from kgguard.claims import NODE
 from kgguard.config import Config
 from kgguard.formats.rdf import reifiers
 from kgguard.formats.rdf.quads import QUAD, TRIPLE_TERM
-from kgguard.formats.rdf.reifiers import INFERRED_END, KGGUARD, REIFIES
+from kgguard.formats.rdf.reifiers import INFERRED_END, KGGUARD, REIFIES, STATED_END
 from kgguard.names import NAMELIKE, XSD
 from kgguard.statements import Slot, Statement
 from kgguard.stores.cells import CellReader, Cells
@@ -22,7 +22,7 @@ ASSERTS = KGGUARD + "asserts"
 
 BOUNDS = {
     "valid_from": (KGGUARD + "inferredStart", KGGUARD + "statedStart"),
-    "valid_to": (INFERRED_END, KGGUARD + "statedEnd"),
+    "valid_to": (INFERRED_END, STATED_END),
 }
 """Beside a date that kgguard wrote: the same date again, and the one that it replaced."""
 

@@ -9,7 +9,7 @@ import polars as pl
 
 from kgguard.claims import NODE
 from kgguard.formats.rdf.quads import TRIPLE_TERM
-from kgguard.formats.rdf.reifiers import KGGUARD
+from kgguard.formats.rdf.reifiers import KGGUARD, TAKEN
 from kgguard.ledger.links import Links
 from kgguard.statements import Slot
 from kgguard.stores.protocol import Finding, Layout, Snapshot
@@ -17,7 +17,7 @@ from kgguard.stores.sparql.endpoint import Endpoint
 from kgguard.stores.sparql.lease import Lease
 from kgguard.stores.sparql.patterns import Patterns
 from kgguard.stores.sparql.reading import QuadReader, split
-from kgguard.stores.sparql.terms import INBOX, TAKEN, name_for, values, with_names
+from kgguard.stores.sparql.terms import INBOX, name_for, values, with_names
 from kgguard.stores.sparql.transaction import SparqlTransaction, in_ledger
 
 _SUBJECTS_AT_ONCE = 5000

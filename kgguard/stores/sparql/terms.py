@@ -13,14 +13,14 @@ from kgguard.config import Reading
 from kgguard.errors import InputError
 from kgguard.formats.rdf.edits import time_type
 from kgguard.formats.rdf.quads import LANGUAGE, TRIPLE_TERM
-from kgguard.formats.rdf.reifiers import KGGUARD
+from kgguard.formats.rdf.reifiers import KGGUARD, LEDGER, TAKEN
 from kgguard.formats.rdf.results import canonical, is_triple_term
 from kgguard.formats.spelling import quoted
 from kgguard.names import XSD, iri_of, is_iri, name_of
 from kgguard.statements import Said
 from kgguard.time import bound
 
-LEDGER, INBOX, TAKEN = KGGUARD + "ledger", KGGUARD + "inbox", KGGUARD + "taken"
+INBOX = KGGUARD + "inbox"
 OWN_GRAPHS = (LEDGER, INBOX, TAKEN)
 
 SCOPE = "e_"

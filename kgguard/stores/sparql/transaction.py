@@ -18,7 +18,7 @@ from msgspec.structs import replace
 
 from kgguard.claims import NODE
 from kgguard.errors import StoreError, UnreachableError
-from kgguard.formats.rdf.reifiers import KGGUARD, OBJECT, REIFIES, SUBJECT
+from kgguard.formats.rdf.reifiers import KGGUARD, LEDGER, OBJECT, REIFIES, SUBJECT, TAKEN
 from kgguard.ledger.pages import Page, decode_page
 from kgguard.names import RDFS, expand
 from kgguard.statements import Edits, Said, Slot, Statement
@@ -28,16 +28,7 @@ from kgguard.stores.sparql.editing import Editor
 from kgguard.stores.sparql.endpoint import Endpoint
 from kgguard.stores.sparql.patterns import Patterns
 from kgguard.stores.sparql.reading import Place, QuadReader
-from kgguard.stores.sparql.terms import (
-    BLANK,
-    INBOX,
-    LEDGER,
-    TAKEN,
-    iri_for,
-    literal,
-    name_for,
-    values,
-)
+from kgguard.stores.sparql.terms import BLANK, INBOX, iri_for, literal, name_for, values
 
 Item = TypeVar("Item")
 
