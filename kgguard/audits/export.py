@@ -28,7 +28,7 @@ def export(tables: Tables, summary: AuditSummary, out: Path, *, best: bool, wide
     """Write the cleaned graph. If anything fails, `out` stays as it was."""
     _require_free(out, summary)
     kind, kinds = kind_of(out), {each["kind"] for each in summary["inputs"]}
-    if kind == "rdf" and not wide and "store" in kinds:
+    if kind == "rdf" and not wide and kinds & {"store", "query"}:
         raise InputError(
             f"{out}: the audit of a store keeps its claims and no copy of its graph, so export to "
             "a table format such as .csv, or audit an RDF dump of the store"
