@@ -76,6 +76,15 @@ class Change(Struct, gc=False):
     said: Said
     mark: Mark | None
 
+    @property
+    def shows(self) -> bool:
+        """Whether the graph changes. Of its mark, an unmarked statement shows only the dates."""
+        old = self.statement
+        if not old.unmarked or self.said != old.said:
+            return True
+        before, after = ((m.start, m.end) if m else (None, None) for m in (old.mark, self.mark))
+        return before != after
+
 
 class Add(Struct, gc=False):
     """Write a new statement, or bring back one that was kept."""

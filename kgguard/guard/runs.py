@@ -51,7 +51,7 @@ class Outcome:
         self.decisions += decisions
         self.added += len(edits.additions)
         self.removed += len(edits.removals)
-        self.marked += len(edits.changes)
+        self.marked += sum(change.shows for change in edits.changes)
 
 
 def batches(

@@ -504,3 +504,11 @@ def test_an_export_to_rdf_is_refused_with_the_reason(endpoint, tmp_path):
     insert(endpoint, OSLO)
     with pytest.raises(kgguard.InputError, match="no copy of its graph"):
         kgguard.audit(endpoint.address, config=CONFIG).export(tmp_path / "out.trig")
+
+
+def test_only_a_new_date_counts_as_a_mark(endpoint):
+    insert(endpoint, f"{OSLO} {ELM} GRAPH :hr {{ [] {OAK} }}")
+    with Guard(endpoint.address) as guard:
+        done = guard.apply(kgguard.audit(endpoint.address, config=CONFIG))
+        assert done.marked == 1
+        assert guard.undo(done.run).marked == 1
