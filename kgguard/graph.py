@@ -38,6 +38,11 @@ class Graph:
         return renamed(recorded, self.readers.background.same)
 
 
+def rule_files(rules: RuleFiles) -> Sequence[FilePath]:
+    """One path or several, as several."""
+    return [rules] if isinstance(rules, str | PathLike) else rules
+
+
 def load_config(config: Configurable, rules: RuleFiles = ()) -> Config:
     """A config from a TOML file or a mapping, with the rules of SHACL and OWL files added."""
     if isinstance(config, Config):
@@ -46,7 +51,7 @@ def load_config(config: Configurable, rules: RuleFiles = ()) -> Config:
         loaded = parse_config(config or {})
     else:
         loaded = read_config(Path(config))
-    for path in [rules] if isinstance(rules, str | PathLike) else rules:
+    for path in rule_files(rules):
         imported, skipped = read_rules(Path(path))
         if not (imported or skipped):
             raise ConfigError(f"{path}: holds no SHACL shape and no OWL axiom that constrains")

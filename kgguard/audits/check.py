@@ -2,7 +2,6 @@
 
 import time
 from dataclasses import dataclass, field
-from os import PathLike
 from pathlib import Path
 
 import polars as pl
@@ -15,7 +14,7 @@ from kgguard.detect.exact import find
 from kgguard.detect.screen import compared_by_value, screen
 from kgguard.formats.files import Readable
 from kgguard.formats.rdf.shacl_report import Report, source_shapes
-from kgguard.graph import Configurable, Graph, RuleFiles, as_claims
+from kgguard.graph import Configurable, Graph, RuleFiles, as_claims, rule_files
 from kgguard.progress import Progress, silent
 from kgguard.rules import SameSet
 
@@ -63,9 +62,8 @@ def check(
 
 def _report(graph: Graph, conflicts: list[Conflict], rules: RuleFiles) -> Report:
     """Rules do not carry their shapes' names, so that renaming a shape changes no pinned rule."""
-    files = [rules] if isinstance(rules, str | PathLike) else rules
     from_shacl = any(conflict.rule.targets for conflict in conflicts)
-    shapes = source_shapes(map(Path, files)) if from_shacl else {}
+    shapes = source_shapes(map(Path, rule_files(rules))) if from_shacl else {}
     return Report(conflicts, shapes, {each.kind for each in graph.inputs})
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from kgguard.audits.plan import PINS
-from kgguard.audits.summary import AuditSummary
+from kgguard.audits.summary import AuditSummary, is_of_one_store
 from kgguard.errors import InputError
 from kgguard.formats.files import staged
 from kgguard.formats.tables import write_for_spreadsheet
@@ -80,7 +80,7 @@ def read_folder(folder: Path) -> tuple[AuditSummary, Tables]:
         if summary["format"] > FORMAT:
             raise InputError(f"{folder} was written by a newer kgguard; upgrade to open it")
         inputs = [f"input-{number}" for number, _ in enumerate(summary["inputs"], 1)]
-        inputs += [PINS] if [each["kind"] for each in summary["inputs"]] == ["store"] else []
+        inputs += [PINS] if is_of_one_store(summary) else []
         tables = {
             name: _scan(folder / f"{name}.parquet") for name in (*_FOR_PEOPLE, "support", *inputs)
         }

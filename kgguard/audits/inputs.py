@@ -1,6 +1,5 @@
 """What `audit` and `check` read: files, and stores, which they leave as they are."""
 
-import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
@@ -17,7 +16,7 @@ from kgguard.formats.input import Input
 from kgguard.graph import Configurable, Graph, RuleFiles, load_config, read_graph
 from kgguard.ledger.entries import live
 from kgguard.ledger.head import Head, read_head
-from kgguard.ledger.pages import Moment, Page, decode_page
+from kgguard.ledger.pages import Page, decode_page
 from kgguard.ledger.pins import Pins, same_rules
 from kgguard.ledger.reconcile import needed, reconcile
 from kgguard.ledger.records import answers_of, observed_at
@@ -52,8 +51,7 @@ def read_inputs(
                     loaded = replace(pinned, columns=loaded.columns)
                 stores.append((place, store, head, pinned))
         for place, store, head, pinned in stores:
-            former = frozenset([*head.former, *filter(pinned.mentions, head.predicates)])
-            layout = Layout(loaded, former, Naming(head.runs + 1))
+            layout = Layout(loaded, head.ever_ruled(pinned), Naming(head.runs + 1))
             if not as_shown:
                 inputs[place] = _told(store, layout, head)
             else:
@@ -63,11 +61,12 @@ def read_inputs(
 
 def _shown(store: Store, layout: Layout, *, alone: bool) -> Input:
     snapshot = store.suspects(layout) if alone else store.snapshot(layout)
+    latest_wins = _latest_wins(layout.config, snapshot.statements)
     shown = [
         (slot, said, statement)
         for slot, statements in snapshot.statements.items()
         for statement in statements
-        for said in _as_shown(statement, _latest_wins(layout.config, slot))
+        for said in _as_shown(statement, slot[1] in latest_wins)
     ]
     claims = _frame((slot, said) for slot, said, _ in shown)
     if snapshot.triples is not None:
@@ -112,25 +111,27 @@ def _as_shown(statement: Statement, latest_wins: bool) -> Iterator[Said]:
     yield from (structs.replace(said, source=source) for source in statement.also)
 
 
-def _latest_wins(config: Config, slot: Slot) -> bool:
-    reading = config.reading(slot[1])
-    return bool(reading and reading.latest_wins)
+def _latest_wins(config: Config, slots: Iterable[Slot]) -> set[str]:
+    """Those of the slots' predicates that have `latest_wins`."""
+    predicates = {predicate for _, predicate in slots}
+    return {
+        name for name in predicates if (reading := config.reading(name)) and reading.latest_wins
+    }
 
 
 def _told(store: Store, layout: Layout, head: Head) -> Input:
     """The ledger's live claims, once its pages are brought up to date with the graph in memory."""
     pages = {slot: decode_page(data) for slot, data in store.all_pages()}
     graph, muted = store.snapshot(layout), frozenset(head.muted)
-    moment = Moment(head.runs + 1, max(time.time_ns() // 1000, head.at + 1))
+    moment = head.moment()
     absent = {entity for slot, page in pages.items() for entity in needed(slot, page)}
     absent = set() if graph.entities is None else absent.difference(graph.entities)
     for slot in graph.statements.keys() - pages.keys():
         pages[slot] = Page([], [], [], moment.run)
     slots, claims = sorted(pages), []
-    latest = {slot[1]: slot for slot in slots}
-    latest_wins = {name: _latest_wins(layout.config, slot) for name, slot in latest.items()}
+    latest_wins = _latest_wins(layout.config, slots)
     for slot in slots:
-        page, wins = pages[slot], latest_wins[slot[1]]
+        page, wins = pages[slot], slot[1] in latest_wins
         reconcile(
             slot, page, graph.statements.get(slot, []), absent, {}, moment, every_sighting=wins
         )

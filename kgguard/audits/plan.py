@@ -7,7 +7,7 @@ from hashlib import blake2b
 import polars as pl
 from msgspec import json
 
-from kgguard.audits.summary import AuditSummary, InputSummary
+from kgguard.audits.summary import AuditSummary, InputSummary, is_of_one_store
 from kgguard.config import Config
 from kgguard.errors import InputError
 from kgguard.evidence.model import Model
@@ -48,7 +48,7 @@ def pins_table(config: Config, model: Model) -> pl.DataFrame:
 
 def audited_store(summary: AuditSummary) -> InputSummary:
     """The one store that an audit read."""
-    if [each["kind"] for each in summary["inputs"]] != ["store"]:
+    if not is_of_one_store(summary):
         raise InputError(
             "apply needs the audit of one store; for a file, use kgguard export or kgguard ingest"
         )

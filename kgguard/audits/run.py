@@ -13,7 +13,7 @@ from kgguard.audits.folder import FORMAT, require_free
 from kgguard.audits.inputs import read_inputs
 from kgguard.audits.plan import PINS, pins_table
 from kgguard.audits.result import Audit
-from kgguard.audits.summary import AuditSummary, SourceSummary, summarise
+from kgguard.audits.summary import AuditSummary, SourceSummary, is_of_one_store, summarise
 from kgguard.audits.tables import build_tables
 from kgguard.claims import NODE
 from kgguard.config import Config
@@ -97,7 +97,7 @@ def _audit(graph: Graph, progress: Progress) -> Audit:
         prefixes=_prefixes(graph),
     )
     tables |= {f"input-{number}": each.original for number, each in enumerate(graph.inputs, 1)}
-    if [each.kind for each in graph.inputs] == ["store"]:
+    if is_of_one_store(summary):
         tables[PINS] = pins_table(rulebook.config, resolution.model)
     return Audit(summary, {name: table.lazy() for name, table in tables.items()})
 

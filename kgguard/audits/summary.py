@@ -63,6 +63,11 @@ class AuditSummary(Summary):
     prefixes: dict[str, str]
 
 
+def is_of_one_store(summary: Summary) -> bool:
+    """Only such an audit can be applied."""
+    return [each["kind"] for each in summary["inputs"]] == ["store"]
+
+
 def summarise(graph: Graph, conflicts: list[Conflict]) -> Summary:
     """Count a graph's claims and conflicts, and list what became of each rule."""
     rulebook = graph.readers.rulebook

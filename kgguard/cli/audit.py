@@ -6,7 +6,7 @@ from pathlib import Path
 
 from kgguard.audits import run
 from kgguard.audits.folder import SUGGESTED
-from kgguard.audits.summary import AuditSummary
+from kgguard.audits.summary import AuditSummary, is_of_one_store
 from kgguard.cli.reading import config_of, describe
 from kgguard.cli.terminal import count, progress_bar, say, say_json
 
@@ -35,7 +35,7 @@ def _next_step(summary: AuditSummary, folder: Path) -> str:
     if not summary["rule_count"]:
         return "no rule applies to this graph; declare some, and pass them with --config."
     first = summary["inputs"][0]
-    if [each["kind"] for each in summary["inputs"]] == ["store"]:
+    if is_of_one_store(summary):
         return f"kgguard apply {shlex.quote(str(folder))}"
     suffix = Path(first["name"].removesuffix(".gz")).suffix
     same_kind = all(each["kind"] == first["kind"] in ("table", "rdf") for each in summary["inputs"])

@@ -22,14 +22,16 @@ def apply(keeper: Keeper, plan: Plan, *, yes: bool) -> Outcome:
     """It pins the audit's rules and model, and decides each slot anew with them. A slot is written
     only if its claims and their statuses are those of the audit."""
     statuses = plan.facts.select("subject", "predicate", "object", "status")
-    applying = _Applying(keeper, plan, set(statuses.iter_rows()))
+    predicates = {predicate for _, predicate in plan.digests}
+    ruled = set(filter(plan.config.mentions, predicates))
+    applying = _Applying(keeper, plan, set(statuses.iter_rows()), ruled)
     run = Run(keeper, "apply", "", yes, applying.prepare, plan.naming)
     losing = statuses.filter(pl.col("status").is_in(["rejected", "superseded"]))
     if losing.height > FEW_REMOVALS:
         slots = set(losing.select("subject", "predicate").iter_rows())
         run.require_few_removals(map(applying.work, batches(slots)))
     # Background that is found by its object must be in the ledger before what rests on it.
-    backwards = Links(plan.config, {predicate for _, predicate in plan.digests}).backwards
+    backwards = Links(plan.config, predicates).backwards
     first = {slot for slot in plan.digests if slot[1] in backwards}
     skipped: dict[Slot, bool] = {}
     for batch in [*batches(first), *batches(plan.digests.keys() - first)] or [[]]:
@@ -45,20 +47,19 @@ class _Applying:
     keeper: Keeper
     plan: Plan
     statuses: set[tuple[str, ...]]
+    ruled: set[str]  # such properties stay claims if this run is undone
     skipped: Mapping[Slot, bool] | None = None  # for each slot that the last work decided
 
     def prepare(self, transaction: Transaction, head: Head) -> dict[str, bytes]:
         plan, pins, items = self.plan, self.keeper.pins, dict[str, bytes]()
         if head.config != (version := pins.remember(plan.config)):
-            before = pins.config(transaction, head)
-            head.former = sorted({*head.former, *filter(before.mentions, head.predicates)})
+            head.former = sorted(head.ever_ruled(pins.config(transaction, head)))
             head.config = version
             items |= config_items(plan.config)
         if head.model != (version := pins.remember_model(plan.model)):
             head.model = version
             items |= model_items(plan.model, version) if version else {}
-        ruled = {predicate for _, predicate in plan.digests if plan.config.mentions(predicate)}
-        head.former = sorted({*head.former, *ruled})  # they stay claims if this run is undone
+        head.former = sorted({*head.former, *self.ruled})
         return items
 
     def work(self, slots: list[Slot]) -> Work:

@@ -14,7 +14,6 @@ from kgguard.collector import collector_paused
 from kgguard.errors import TooManyRemovalsError
 from kgguard.guard.keeper import Keeper
 from kgguard.ledger.head import HEAD, Head, RunRecord, Touched, read_head, run_key, touched_key
-from kgguard.ledger.pages import Moment
 from kgguard.ledger.revision import Revision
 from kgguard.ledger.writeback import WriteBack
 from kgguard.statements import Edits, Slot
@@ -128,7 +127,7 @@ class Run:
         keeper = self.keeper
         items = (self.prepare or keeper.offer_config)(transaction, head)
         config = keeper.pins.config(transaction, head)
-        moment = Moment(self.outcome.run or head.runs + 1, max(time.time_ns() // 1000, head.at + 1))
+        moment = head.moment(self.outcome.run)
         transaction.layout = Layout(
             config, frozenset(head.former), self.naming or Naming(moment.run), keeper.store.rdf
         )

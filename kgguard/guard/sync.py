@@ -2,13 +2,12 @@
 
 import logging
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import islice
-from typing import TypeVar
 
 from msgspec import json
 
+from kgguard.chunks import chunks
 from kgguard.errors import ConfigError, TooManyRemovalsError, UnreachableError
 from kgguard.guard.ingest import assert_rows
 from kgguard.guard.keeper import Keeper
@@ -18,8 +17,6 @@ from kgguard.ledger.revision import Revision
 from kgguard.ledger.writeback import WriteBack
 from kgguard.statements import Edits, Slot
 from kgguard.stores.protocol import Naming, News, OvertakenError
-
-Item = TypeVar("Item")
 
 _NEWS = 5000  # changes in a transaction
 _SCANNED = 1000  # subjects or slots in a transaction, so that news does not wait long behind one
@@ -126,12 +123,13 @@ class Sync:
 
     def _all_slots(self) -> Iterator[tuple[list[Slot], Naming | None]]:
         store, seen = self._keeper.store, set[int]()
-        for places in _chunks(store.places()):
+        for places in chunks(store.places(), _SCANNED):
             with self._keeper.reading() as (transaction, _):
                 slots, naming = transaction.slots_at(places), transaction.naming()
             seen.update(map(hash, slots))
             yield sorted(slots), naming
-        for rest in _chunks(slot for slot, _ in store.all_pages() if hash(slot) not in seen):
+        unseen = (slot for slot, _ in store.all_pages() if hash(slot) not in seen)
+        for rest in chunks(unseen, _SCANNED):
             yield rest, None
 
     def _isolate(
@@ -184,9 +182,3 @@ def _set_aside(revision: Revision, failed: dict[Slot, str]) -> None:
     data = json.encode(sorted((*slot, why) for slot, why in failed.items())[-_MOST_ASIDE:])
     if data != revision.transaction.get(ASIDE):
         revision.items[ASIDE] = data
-
-
-def _chunks(items: Iterable[Item]) -> Iterator[list[Item]]:
-    rest = iter(items)
-    while chunk := list(islice(rest, _SCANNED)):
-        yield chunk

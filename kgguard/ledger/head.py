@@ -1,8 +1,12 @@
 """The ledger's items that are not pages: its head, its runs, and what each run touched."""
 
+import time
+
 from msgspec import DecodeError, Struct, json
 
+from kgguard.config import Config
 from kgguard.errors import StoreError
+from kgguard.ledger.pages import Moment
 from kgguard.statements import Slot
 from kgguard.stores.protocol import Transaction
 
@@ -24,6 +28,14 @@ class Head(Struct):
     undone: list[int] = []
     predicates: list[str] = []  # all that it has met
     former: list[str] = []  # `Layout.former`
+
+    def moment(self, run: int | None = None) -> Moment:
+        """Now, in the given run or else the next."""
+        return Moment(run or self.runs + 1, max(time.time_ns() // 1000, self.at + 1))
+
+    def ever_ruled(self, pinned: Config) -> frozenset[str]:
+        """What `former` is once other rules replace the pinned ones."""
+        return frozenset([*self.former, *filter(pinned.mentions, self.predicates)])
 
 
 class RunRecord(Struct, omit_defaults=True):
@@ -65,11 +77,6 @@ def run_key(number: int) -> str:
 
 def touched_key(number: int, part: object = "") -> str:
     return f"touched/{number:012d}/{part}"
-
-
-def read_run(transaction: Transaction, number: int) -> RunRecord | None:
-    data = transaction.get(run_key(number))
-    return json.decode(data, type=RunRecord) if data else None
 
 
 def read_runs(transaction: Transaction) -> list[RunRecord]:

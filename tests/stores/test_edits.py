@@ -28,8 +28,6 @@ def guard(writer):
 def catch_up(guard):
     if not guard.keeper.store.listening():
         watch(guard, once=True)
-    if not guard.keeper.store.listening():
-        watch(guard, once=True)
     sync = Sync(guard.keeper, lambda _: None, yes=False)
     while sync.catch_up():
         pass

@@ -8,13 +8,13 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BufferedIOBase, RawIOBase
-from itertools import islice
 from pathlib import Path
 from typing import IO, cast
 
 import polars as pl
 import pyoxigraph as ox
 
+from kgguard.chunks import chunks
 from kgguard.errors import InputError
 from kgguard.formats.paths import legible
 from kgguard.formats.rdf.lines import split_lines
@@ -109,7 +109,7 @@ def _parse_stream(name: str, stream: BufferedIOBase, syntax: ox.RdfFormat, scope
     is_json = syntax == ox.RdfFormat.JSON_LD  # parsed whole, so the feed's line says nothing
     rows = (terms.row(None if is_json else feed.line, quad) for quad in parser)
     try:
-        quads = joined(map(frame_of, iter(lambda: list(islice(rows, _BATCH_ROWS)), [])))
+        quads = joined(map(frame_of, chunks(rows, _BATCH_ROWS)))
     except SyntaxError as error:
         error.lineno = error.lineno or (None if is_json else feed.line)
         _refuse_open_quote(stream, start, syntax, error.lineno)

@@ -6,6 +6,7 @@ from itertools import islice, zip_longest
 
 import polars as pl
 
+from kgguard.chunks import chunks
 from kgguard.claims import REQUIRED
 from kgguard.errors import InputError
 from kgguard.formats.spelling import quoted
@@ -40,9 +41,8 @@ class Grid:
 
 def cells_of(rows: Iterable[Sequence[str | None]], name: str) -> pl.DataFrame:
     """Rows of any lengths as a frame. None is left out; empty ones are rows of nulls."""
-    rows = iter(rows)
     batches = []
-    while batch := list(islice(rows, _BATCH)):
+    for batch in chunks(rows, _BATCH):
         columns = list(islice(zip_longest(*batch), _WIDEST + 1)) or [(None,) * len(batch)]
         if len(columns) > _WIDEST:
             raise InputError(f"{name}:1: a row has more than {_WIDEST:,} cells")

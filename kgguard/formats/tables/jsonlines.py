@@ -3,11 +3,11 @@
 import io
 import json
 from collections.abc import Iterator, Mapping
-from itertools import islice
 from typing import Any
 
 import polars as pl
 
+from kgguard.chunks import chunks
 from kgguard.errors import InputError
 from kgguard.formats.tables.cells import MIXED, Bare, as_text, column_of, mixed_parts
 from kgguard.formats.tables.files import encoding_notes, encoding_of
@@ -24,7 +24,7 @@ def read_jsonlines(data: bytes, name: str, mapped: Mapping[str, str]) -> Content
     records = _records(io.TextIOWrapper(io.BytesIO(data), encoding, newline=None), name, lines)
     batches = []
     try:
-        while batch := list(islice(records, _BATCH)):
+        for batch in chunks(records, _BATCH):
             keys = dict.fromkeys(key for record in batch for key in record)
             batches.append(pl.DataFrame({k: column_of([r.get(k) for r in batch]) for k in keys}))
     except UnicodeDecodeError:

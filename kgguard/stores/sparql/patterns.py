@@ -62,14 +62,16 @@ class Patterns:
         annotated = f"{{ ?r <{REIFIES}> ?t FILTER(isTRIPLE(?t)) {' '.join(parts)} }}"
         return [classic] * self.classic + [annotated] * self.annotated
 
+    def _plain(self) -> str:
+        return PLAIN if self.links() else "?s ?p ?o"
+
     def claims(self, first: str = "") -> str:
         """Binds `?s ?p ?o` to each statement, asserted or only reified."""
         renamed = (
             link.replace("?rs", "?s").replace("?rp", "?p").replace("?ro", "?o")
             for link in self.links()
         )
-        plain = PLAIN if self.links() else "?s ?p ?o"
-        return " UNION ".join(self.anywhere(each, first) for each in (plain, *renamed))
+        return " UNION ".join(self.anywhere(each, first) for each in (self._plain(), *renamed))
 
     def reifiers(self, first: str = "") -> list[str]:
         """Bind `?s ?p ?o ?g` to what is said of reifiers, and to what points at a blank one."""
@@ -79,7 +81,5 @@ class Patterns:
     def slots(self, slots: Collection[Slot]) -> str:
         """Binds `?s ?p ?o ?g` to every quad of the slots' statements."""
         pairs = " ".join(f"(<{iri_for(s)}> <{iri_for(p)}>)" for s, p in slots)
-        plain = self.anywhere(
-            PLAIN if self.links() else "?s ?p ?o", f"VALUES (?s ?p) {{ {pairs} }}"
-        )
+        plain = self.anywhere(self._plain(), f"VALUES (?s ?p) {{ {pairs} }}")
         return " UNION ".join([plain, *self.reifiers(f"VALUES (?rs ?rp) {{ {pairs} }}")])

@@ -7,6 +7,7 @@ from threading import RLock
 
 import polars as pl
 
+from kgguard.chunks import chunks
 from kgguard.claims import NODE
 from kgguard.formats.rdf.quads import TRIPLE_TERM
 from kgguard.formats.rdf.reifiers import KGGUARD, TAKEN
@@ -84,9 +85,9 @@ class SparqlStore:
 
     def all_pages(self) -> Iterator[tuple[Slot, bytes]]:
         subjects = self._subjects(in_ledger(f"?slot <{KGGUARD}slotOf> ?s"))
-        for first in range(0, len(subjects), _SUBJECTS_AT_ONCE):
+        for some in chunks(subjects, _SUBJECTS_AT_ONCE):
             reading = SparqlTransaction(self._endpoint, write=False)
-            yield from reading.subject_pages(subjects[first : first + _SUBJECTS_AT_ONCE]).items()
+            yield from reading.subject_pages(some).items()
 
     def places(self) -> Iterator[str]:
         return iter(self._subjects(Patterns.of(self._endpoint).claims()))

@@ -9,13 +9,13 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
-from itertools import islice
 from typing import TypeVar
 from uuid import uuid4
 
 from msgspec import json
 from msgspec.structs import replace
 
+from kgguard.chunks import chunks
 from kgguard.claims import NODE
 from kgguard.errors import StoreError, UnreachableError
 from kgguard.formats.rdf.reifiers import KGGUARD, LEDGER, OBJECT, REIFIES, SUBJECT, TAKEN
@@ -34,6 +34,7 @@ Item = TypeVar("Item")
 
 _SLOTS = f"?slot <{KGGUARD}slotOf> ?s ; <{KGGUARD}slotFor> ?p"
 _PAGES = f"{_SLOTS} ; <{KGGUARD}page> ?page"
+_ITEMS = f"?i <{KGGUARD}item> ?d"
 
 _ITEM = KGGUARD + "item:"
 _AT_ONCE = 2000  # values in a query
@@ -45,8 +46,7 @@ def in_ledger(pattern: str) -> str:
 
 
 def _chunks(items: Collection[Item]) -> Iterator[list[Item]]:
-    rest = iter(items)
-    return iter(lambda: list(islice(rest, _AT_ONCE)), [])
+    return chunks(items, _AT_ONCE)
 
 
 class SparqlTransaction:
@@ -70,10 +70,8 @@ class SparqlTransaction:
     def _reader(self) -> QuadReader:
         return QuadReader(self.layout.config)
 
-    def _read_items(self, restriction: str) -> dict[str, bytes]:
-        rows = self._endpoint.select(
-            "?i ?d", in_ledger(restriction.format(f"?i <{KGGUARD}item> ?d"))
-        )
+    def _read_items(self, pattern: str) -> dict[str, bytes]:
+        rows = self._endpoint.select("?i ?d", in_ledger(pattern))
         texts = {iri.removeprefix(_ITEM): text for iri, text in rows}
         return {k: b64decode(t) if k.startswith("model/") else t.encode() for k, t in texts.items()}
 
@@ -81,7 +79,7 @@ class SparqlTransaction:
         found: dict[str, bytes] = {}
         for some in _chunks(keys):
             listed = " ".join(f"<{_ITEM}{key}>" for key in some)
-            found |= self._read_items(f"VALUES ?i {{{{ {listed} }}}} {{}}")
+            found |= self._read_items(f"VALUES ?i {{ {listed} }} {_ITEMS}")
         return found
 
     def get(self, key: str) -> bytes | None:
@@ -89,7 +87,7 @@ class SparqlTransaction:
 
     def items(self, prefix: str) -> list[tuple[str, bytes]]:
         start = literal(_ITEM + prefix)
-        return sorted(self._read_items(f"{{}} FILTER(STRSTARTS(STR(?i), {start}))").items())
+        return sorted(self._read_items(f"{_ITEMS} FILTER(STRSTARTS(STR(?i), {start}))").items())
 
     def put(self, items: Mapping[str, bytes]) -> None:
         self._items |= items
@@ -132,7 +130,7 @@ class SparqlTransaction:
             self._fresh += after - before
 
     def tagged(self, tags: Collection[str]) -> set[Slot]:
-        slots = f"?slot <{KGGUARD}tag> ?tag ; <{KGGUARD}slotOf> ?s ; <{KGGUARD}slotFor> ?p"
+        slots = f"?slot <{KGGUARD}tag> ?tag . {_SLOTS}"
         listed = (" ".join(map(provenance.tag_literal, some)) for some in _chunks(tags))
         return self._slots(in_ledger(f"VALUES ?tag {{ {each} }} {slots}") for each in listed)
 
@@ -278,7 +276,7 @@ class SparqlTransaction:
             if data is not None:
                 text = b64encode(data) if key.startswith("model/") else data
                 fresh.append(f"<{_ITEM}{key}> kg:item {literal(text.decode())} .")
-        items, last = in_ledger("?i kg:item ?d"), f"<{LEDGER}> <{KGGUARD}commit>"
+        items, last = in_ledger(_ITEMS), f"<{LEDGER}> <{KGGUARD}commit>"
         listed = " ".join(f"<{_ITEM}{key}>" for key in self._items)
         operations = [
             f"DELETE {{ {items} }} WHERE {{ VALUES ?i {{ {listed} }} {items} }}",

@@ -9,6 +9,7 @@ from typing import Any
 
 from msgspec import msgpack
 
+from kgguard.chunks import chunks
 from kgguard.config import Config
 from kgguard.ledger.pages import Page
 from kgguard.statements import Add, Edits, Remove, Slot, Statement
@@ -66,10 +67,9 @@ class SqliteTransaction:
     def _of_slots(self, select: str, slots: Collection[Slot]) -> list[Any]:
         """In a bulk load most subjects are new, and one query tells which."""
         if len(slots) > _FEW:
-            subjects, known = list({subject for subject, _ in slots}), set[str]()
+            subjects, known = {subject for subject, _ in slots}, set[str]()
             table = select.rpartition(" ")[2]
-            for first in range(0, len(subjects), _AT_ONCE):
-                some = subjects[first : first + _AT_ONCE]
+            for some in chunks(subjects, _AT_ONCE):
                 query = f"""SELECT column1 FROM (VALUES {", ".join(["(?)"] * len(some))})
                     WHERE EXISTS (SELECT 1 FROM {table} WHERE subject = column1)"""
                 known.update(subject for (subject,) in self._run(query, some))
