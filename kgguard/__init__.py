@@ -18,10 +18,11 @@ if TYPE_CHECKING:
     from kgguard.audits.learn import learn
     from kgguard.audits.learned import Learned, score
     from kgguard.audits.result import Audit
-    from kgguard.audits.run import audit
+    from kgguard.audits.run import audit, preview
     from kgguard.guard.guard import Guard
     from kgguard.guard.ingest import Ingested
     from kgguard.guard.runs import Outcome
+    from kgguard.judge.judge import Judge
     from kgguard.mining.result import MinedRules
     from kgguard.mining.run import mine_rules
 
@@ -33,6 +34,7 @@ __all__ = [
     "Guard",
     "Ingested",
     "InputError",
+    "Judge",
     "KgguardError",
     "Learned",
     "MinedRules",
@@ -44,6 +46,7 @@ __all__ = [
     "check",
     "learn",
     "mine_rules",
+    "preview",
     "score",
 ]
 
@@ -54,12 +57,14 @@ _HOMES = {
     "Explanation": "audits.explain",
     "Guard": "guard.guard",
     "Ingested": "guard.ingest",
+    "Judge": "judge.judge",
     "MinedRules": "mining.result",
     "Learned": "audits.learned",
     "learn": "audits.learn",
     "score": "audits.learned",
     "Outcome": "guard.runs",
     "audit": "audits.run",
+    "preview": "audits.run",
     "check": "audits.check",
     "mine_rules": "mining.run",
 }

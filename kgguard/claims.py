@@ -46,6 +46,7 @@ class Claim(NamedTuple):
     source: str | None = None
     confidence: float | None = None
     observed_at: str | None = None
+    evidence: str | None = None
     cleaned: bool | None = None
 
 

@@ -21,5 +21,9 @@ class UnreachableError(StoreError):
     """A store that does not answer now, and may later."""
 
 
+class JudgeUnreachableError(KgguardError):
+    """A judge that does not answer now, and may later. Its cases stay open."""
+
+
 class TooManyRemovalsError(KgguardError):
     """A run stopped because it would remove a large share of a predicate's facts."""

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
+from hashlib import blake2b
 
 from kgguard.claims import Claim
 from kgguard.config import Reading
@@ -36,6 +37,11 @@ class Fact:
     flaw: str | None = None  # the `WellFormed` demand that it fails
     crowded: bool = False  # its slot is past `MOST_COMPARED`
     index: int = 0
+
+    @property
+    def id(self) -> str:
+        """The same for the same fact in any store."""
+        return blake2b("\0".join(self.wording).encode(), digest_size=8).hexdigest()
 
     @property
     def subject(self) -> str:

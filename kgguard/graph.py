@@ -18,6 +18,7 @@ from kgguard.config_file import parse_config, read_config
 from kgguard.errors import ConfigError, InputError
 from kgguard.formats.files import Readable, read_input, read_rules
 from kgguard.formats.input import Input
+from kgguard.opinions import Opinion
 from kgguard.rulebook import match_rules
 from kgguard.suggest import Suggestion, suggest_rules
 from kgguard.values.reader import Readers
@@ -44,6 +45,10 @@ class Graph:
     def answers(self) -> list[Answer]:
         recorded = (answer for each in self.inputs for answer in each.answers)
         return renamed(recorded, self.readers.background.same)
+
+    @property
+    def opinions(self) -> list[Opinion]:
+        return [opinion for each in self.inputs for opinion in each.opinions]
 
 
 def rule_files(rules: RuleFiles) -> Sequence[FilePath]:

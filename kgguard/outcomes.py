@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from math import prod
 
 import polars as pl
+from msgspec.structs import astuple
 
 from kgguard.evidence.context.words import in_words
 from kgguard.evidence.signals import SIGNALS, as_named
 from kgguard.facts import Fact
+from kgguard.opinions import Opinion
 from kgguard.pipeline import Resolution
 from kgguard.resolve.decisions import Decision
 from kgguard.time import Bound
@@ -37,11 +39,17 @@ FACTS = pl.Schema(
         "stated_from": pl.String,  # these two only where kgguard changed the interval
         "stated_to": pl.String,
         "by": pl.UInt32,  # the fact that closed, trimmed or defeated it
-        "grounds": pl.String,  # the context's evidence in words, a sentence a line
+        "grounds": pl.String,  # the context's and the judge's evidence in words, a sentence a line
     }
     | {f"signal_{name}": pl.Float64 for name in SIGNALS}
 )
 
+OPINIONS = pl.Schema(
+    dict.fromkeys(Opinion.__struct_fields__, pl.String())
+    | dict.fromkeys(("share", "probability", "entropy", "steadiness", "weight"), pl.Float64())
+    | {"known": pl.UInt32(), "run": pl.UInt64(), "undone": pl.Boolean(), "number": pl.UInt32()}
+)
+"""The fields of `Opinion`, and the `number` that its fact has in `FACTS`."""
 
 ClaimOutcome = tuple[int, str, float, int]
 """A claim's id, status, chance of being right as stated, and most probable fact."""
@@ -64,6 +72,9 @@ def fact_rows(resolution: Resolution) -> Iterator[tuple[object, ...]]:
         *(resolution.evidence.signals[name].round(4).tolist() for name in SIGNALS), strict=True
     )
     grounds = _grounds(resolution)
+    for fact in resolution.facts if resolution.opinions else ():
+        if opinion := resolution.opinions.get(fact.wording):
+            grounds[fact] = "\n".join(filter(None, [grounds.get(fact), opinion.sentence]))
     for fact, decision, shares in zip(resolution.facts, resolution.decisions, signals, strict=True):
         stated = fact.stated
         changed = decision.status == "superseded"
@@ -85,6 +96,13 @@ def fact_rows(resolution: Resolution) -> Iterator[tuple[object, ...]]:
             grounds.get(fact),
             *shares,
         )
+
+
+def opinion_rows(resolution: Resolution) -> Iterator[tuple[object, ...]]:
+    """Rows of `OPINIONS`."""
+    for fact in resolution.facts if resolution.opinions else ():
+        if opinion := resolution.opinions.get(fact.wording):
+            yield *astuple(opinion), fact.index
 
 
 def _grounds(resolution: Resolution) -> dict[Fact, str]:

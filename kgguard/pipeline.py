@@ -4,8 +4,8 @@ It is given whole slots, with the slots that rules link to them, and touches not
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from kgguard.answers import Answer
 from kgguard.claims import Claim
@@ -16,6 +16,8 @@ from kgguard.evidence.model import Model
 from kgguard.evidence.signals import Evidence, gather
 from kgguard.evidence.votes import Poll
 from kgguard.facts import Fact, Wording
+from kgguard.opinions import Opinion, prevailing
+from kgguard.resolve.cases import Case, find_cases
 from kgguard.resolve.decisions import Decision, decide
 from kgguard.rules import Limit, SameSet
 from kgguard.values.reader import Readers
@@ -31,6 +33,12 @@ class Resolution:
     poll: Poll
     evidence: Evidence
     model: Model
+    cases: Sequence[Case] = ()  # the disputes that there are without a judge
+    opinions: Mapping[Wording, Opinion] = field(default_factory=dict)  # on those
+
+
+Consultant = Callable[[Resolution], Sequence[Opinion]]
+"""It is given the decisions as they are without a judge."""
 
 
 def resolve(
@@ -39,18 +47,48 @@ def resolve(
     now: float,
     model: Model | Learner,
     answers: Sequence[Answer] = (),
+    opinions: Sequence[Opinion] | Consultant = (),
 ) -> Resolution:
     """Decide every fact, with a given model or with one learned from these claims.
 
-    The result depends on neither the order of the claims nor their repeats.
+    The result depends on neither the order of the claims nor their repeats. An opinion counts
+    only on a case that would be open without any.
     """
+    plain = _resolve(claims, readers, now, model, answers, {})
+    if not (cases := find_cases(plain.facts, plain.decisions)):
+        return plain
+    plain = replace(plain, cases=cases)
+    given = prevailing(opinions(plain) if callable(opinions) else opinions)
+    heard = {
+        fact.wording: opinion
+        for case in (cases if given else ())
+        for fact in case.facts
+        if (opinion := given.get((case.key, fact.id)))
+    }
+    if not (shares := {wording: each.share for wording, each in heard.items() if each.share}):
+        return replace(plain, opinions=heard)
+    judged = _resolve(claims, readers, now, plain.model, answers, shares)
+    for fact, decision in zip(judged.facts, judged.decisions, strict=True):
+        if fact.wording in shares and decision.status != "disputed":
+            decision.reason = f"judged by {heard[fact.wording].judge}: {decision.reason}"
+    return replace(judged, cases=cases, opinions=heard)
+
+
+def _resolve(
+    claims: Sequence[Claim],
+    readers: Readers,
+    now: float,
+    model: Model | Learner,
+    answers: Sequence[Answer],
+    shares: Mapping[Wording, float],
+) -> Resolution:
     fallen = Fallen()
     while True:
         facts, findings = find(claims, readers, now, fallen, answers)
         poll = take_poll(facts, findings)
         if not isinstance(model, Model):
             model = model(poll, findings)
-        evidence = gather(facts, poll, findings, model, readers.rulebook)
+        evidence = gather(facts, poll, findings, model, readers.rulebook, shares)
         decisions, hidden = decide(facts, findings, evidence, readers.rulebook)
         # A fact that falls must not take down the vaguer claims that it took in, nor go on
         # parting two periods of another value. Where one did, go again with it set apart.

@@ -19,7 +19,7 @@ from kgguard.evidence.signals import answer_signal
 from kgguard.evidence.trust import learn_sources
 from kgguard.evidence.votes import Poll
 from kgguard.graph import Graph, as_claims
-from kgguard.pipeline import Resolution, resolve
+from kgguard.pipeline import Consultant, Resolution, resolve
 from kgguard.progress import Progress
 from kgguard.rulebook import Rulebook
 
@@ -44,7 +44,11 @@ def quick_context(claims: pl.DataFrame, findings: Findings, rulebook: Rulebook) 
 
 
 def decide_graph(
-    graph: Graph, labels: Labels, make_context: ContextMaker, progress: Progress
+    graph: Graph,
+    labels: Labels,
+    make_context: ContextMaker,
+    progress: Progress,
+    consult: Consultant | None = None,
 ) -> tuple[pl.DataFrame, pl.Series, Resolution]:
     """The claims with their `value`, which of them the screen passed, and their decisions."""
     now, rulebook = time.time(), graph.readers.rulebook
@@ -68,4 +72,5 @@ def decide_graph(
         return model
 
     suspects = as_claims(claims.filter(suspect)) + labels.claims
-    return claims, suspect, resolve(suspects, graph.readers, now, learn, answers)
+    opinions = consult or graph.opinions
+    return claims, suspect, resolve(suspects, graph.readers, now, learn, answers, opinions)

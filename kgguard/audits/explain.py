@@ -11,6 +11,7 @@ from kgguard.dates import iso_readings
 from kgguard.errors import InputError
 from kgguard.evidence.signals import SIGNALS
 from kgguard.names import expand, local_name
+from kgguard.opinions import Opinion
 from kgguard.outcomes import MOST_RIVALS
 from kgguard.periods import Period, may_hold_at
 from kgguard.time import Bound, bound
@@ -37,12 +38,14 @@ class Explanation(TypedDict):
     rivals: list[Row]
     claims: list[Row]  # each with its source's trust
     signals: dict[str, float]  # log-odds
-    grounds: list[str]  # what the signals of its context rest on
+    grounds: list[str]  # what the signals of its context and of the judge rest on
+    opinions: list[Row]  # judges'
     model: str
 
 
 OWN = tuple(Explanation.__annotations__)[:12]
 RIVAL = ("subject", "predicate", "object", "valid_from", "valid_to", "status", "confidence")
+OPINION = Opinion.__struct_fields__[2:]
 _CLAIM = ("input", "row", "source", "object", "valid_from", "valid_to", "stated_confidence")
 
 
@@ -103,6 +106,8 @@ def explain(
     facts = matching(tables["facts"], summary, subject)
     claims = _claims_of(tables, facts["fact"], summary)
     rules, rivals = _conflicts_of(tables, facts)
+    heard = tables["opinions"].filter(pl.col("number").is_in(facts["fact"].implode()))
+    opinions = heard.select("number", *OPINION).collect().rows_by_key("number", named=True)
 
     def named(name: str | None, *candidates: str) -> bool:
         return is_named(name, summary["prefixes"], *candidates)
@@ -115,6 +120,7 @@ def explain(
             "claims": claims[fact["fact"]],
             "signals": {name: fact[f"signal_{name}"] for name in SIGNALS},
             "grounds": fact["grounds"].split("\n") if fact["grounds"] else [],
+            "opinions": opinions.get(fact["fact"], []),
             "model": summary["model"],
         }
         for fact in facts.iter_rows(named=True)

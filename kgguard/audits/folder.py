@@ -13,21 +13,23 @@ from kgguard.errors import InputError
 from kgguard.formats.files import staged
 from kgguard.formats.paths import paths_among
 from kgguard.formats.tables import write_for_spreadsheet
-from kgguard.outcomes import FACTS
+from kgguard.outcomes import FACTS, OPINIONS
 from kgguard.web.report import write_report
 
-FORMAT = 2
-"""The version of the folder's layout. Version 1 has no disputes, and fewer signals."""
+FORMAT = 3
+"""The version of the folder's layout. Version 2 has no judge, and 1 no disputes and no context."""
 
 Tables = Mapping[str, pl.LazyFrame]
 
 _SUMMARY, _REPORT, SUGGESTED = "audit.json", "report.html", "suggested.toml"
 _FOR_PEOPLE = ("facts", "claims", "conflicts", "disputes")
+_SINCE = {"disputes": 2, "opinions": 3}  # the version that brought each table
 _PATTERNS = (
     _SUMMARY,
     _REPORT,
     SUGGESTED,
     "support.parquet",
+    "opinions.parquet",
     f"{PINS}.parquet",
     "input-[0-9]*.parquet",
     *(f"{name}.{suffix}" for name in _FOR_PEOPLE for suffix in ("csv", "parquet")),
@@ -99,11 +101,10 @@ def read_folder(folder: Path) -> tuple[AuditSummary, Tables]:
             raise InputError(f"{folder} was written by a newer kgguard; upgrade to open it")
         inputs = [f"input-{number}" for number, _ in enumerate(summary["inputs"], 1)]
         inputs += [PINS] if is_of_one_store(summary) else []
-        names = {*_FOR_PEOPLE, "support", *inputs} - (
-            {"disputes"} if summary["format"] < 2 else set()
-        )
+        later = {name for name, since in _SINCE.items() if summary["format"] < since}
+        names = {*_FOR_PEOPLE, "support", "opinions", *inputs} - later
         tables = {name: _scan(folder / f"{name}.parquet") for name in names}
-        if summary["format"] < 2:
+        if summary["format"] < FORMAT:
             _upgrade(summary, tables)
         for table in tables.values():
             table.collect_schema()
@@ -113,17 +114,22 @@ def read_folder(folder: Path) -> tuple[AuditSummary, Tables]:
 
 
 def _upgrade(summary: AuditSummary, tables: dict[str, pl.LazyFrame]) -> None:
-    """From version 1, in memory. Its disputes stay in the order of their facts."""
+    """In memory. The disputes of version 1 stay in the order of their facts."""
     facts = tables["facts"]
     added = {name: pl.lit(0.0) for name in FACTS.keys() - facts.collect_schema().keys()}
-    added["grounds"] = pl.lit(None, pl.String)
+    if "grounds" in added:
+        added["grounds"] = pl.lit(None, pl.String)
     tables["facts"] = facts.with_columns(**added).select(FACTS.keys())
+    tables["opinions"] = OPINIONS.to_frame().lazy()
+    version, summary["format"], summary["judge"] = summary["format"], FORMAT, None
+    if version > 1:
+        return
     tables["disputes"] = as_table(
         facts.filter(status="disputed").with_columns(
             dispute=pl.struct("subject", "predicate").rle_id() + 1
         )
     )
-    summary["format"], summary["labels"] = FORMAT, 0
+    summary["labels"] = 0
     for source in summary["sources"]:
         source.update({"coverage": None, "completeness": None, "copies": [], "biases": []})
 

@@ -20,6 +20,7 @@ from kgguard.ledger.pages import Page, decode_page
 from kgguard.ledger.pins import Pins, same_rules
 from kgguard.ledger.reconcile import needed, reconcile
 from kgguard.ledger.records import answers_of, observed_at
+from kgguard.ledger.rulings import opinions_of
 from kgguard.statements import ON_NODES, Said, Slot, Statement
 from kgguard.stores.address import is_endpoint, is_store, open_store, require_store
 from kgguard.stores.protocol import Layout, Naming, Store
@@ -147,6 +148,7 @@ def _told(store: Store, layout: Layout, head: Head) -> Input:
         pl.DataFrame(digests, SLOTS, orient="row"),
         {"salt": str(graph.naming.salt)},
         answers=answers_of(pages),
+        opinions=opinions_of(pages.values()),
     )
 
 

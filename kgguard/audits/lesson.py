@@ -13,7 +13,6 @@ from kgguard.evidence.context.learning import Lesson
 from kgguard.evidence.context.questions import NAMED, Kind
 from kgguard.evidence.signals import as_named
 from kgguard.facts import Fact
-from kgguard.names import RDFS
 from kgguard.rulebook import Rulebook
 from kgguard.rules import Limit
 
@@ -68,18 +67,16 @@ def make_lesson(
         np.array([fact in crowding for fact in contested], dtype=bool),
         np.array(sorted(rivals), np.int64).reshape(-1, 2),
         labelled if others is None else pl.concat([labelled, others]),
-        _labels(said.filter(pl.col("predicate").is_in(naming))),
+        best_labels(said.filter(pl.col("predicate").is_in(naming))),
         any_edge,
     )
 
 
 def _is_label(predicate: str, rulebook: Rulebook) -> bool:
-    config = rulebook.config
-    naming = any(config.names(name, predicate) for name in (RDFS + "label", "label", config.label))
-    return naming and predicate not in rulebook.readings
+    return rulebook.config.is_label(predicate) and predicate not in rulebook.readings
 
 
-def _labels(claims: pl.DataFrame) -> pl.DataFrame:
+def best_labels(claims: pl.DataFrame) -> pl.DataFrame:
     """One for each entity: an English one or one with no language, if there is one."""
     foreign = ~pl.col("language").fill_null("en").str.starts_with("en")
     ordered = claims.drop_nulls("value").sort(foreign, "value")

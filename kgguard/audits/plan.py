@@ -1,6 +1,6 @@
 """What the audit of a store saves for `apply`."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
 
@@ -14,6 +14,7 @@ from kgguard.evidence.model import Model
 from kgguard.ledger.entries import live
 from kgguard.ledger.pages import Page
 from kgguard.ledger.pins import decode_config, encode_config
+from kgguard.opinions import Opinion
 from kgguard.statements import Slot
 from kgguard.stores.protocol import Naming
 
@@ -33,6 +34,7 @@ class Plan:
     naming: Naming
     digests: Mapping[Slot, bytes]
     facts: pl.DataFrame
+    opinions: Sequence[Opinion]
 
 
 def claims_digest(page: Page, muted: Container[str]) -> bytes:
@@ -71,4 +73,5 @@ def read_plan(summary: AuditSummary, tables: Mapping[str, pl.LazyFrame]) -> Plan
         Naming(int(audited["layout"]["salt"]), nodes),
         {(subject, predicate): digest for subject, predicate, digest, _ in slots.iter_rows()},
         tables["facts"].collect(),
+        [Opinion(*row) for row in tables["opinions"].drop("number").collect().iter_rows()],
     )

@@ -1,6 +1,9 @@
 """`audit`: the whole pipeline over a graph that is only read."""
 
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import polars as pl
 
@@ -24,6 +27,11 @@ from kgguard.graph import (
 from kgguard.outcomes import IGNORED
 from kgguard.progress import Progress, silent
 
+if TYPE_CHECKING:
+    from kgguard.audits.judging import Consultation
+    from kgguard.judge.hearing import Preview
+    from kgguard.judge.judge import Judge
+
 STAGES = 5
 
 
@@ -33,6 +41,7 @@ def audit(
     rules: RuleFiles = (),
     labels: "Readable | None" = None,
     model: "Learned | FilePath | None" = None,
+    judge: "Judge | str | None" = None,
     out: FilePath | None = None,
     progress: Progress = silent,
 ) -> Audit:
@@ -42,26 +51,63 @@ def audit(
     graph. `config` is a TOML file or a mapping of the same shape, and `rules` are SHACL or OWL
     files. With neither, a store's pinned rules apply, or else rules are suggested and nothing is
     rejected. `labels` is a table of people's answers, which also correct the sources' trust.
-    `model` is what `learn` made, to judge facts by their context with. With `out`,
-    the audit is saved in that folder.
+    `model` is what `learn` made, to judge facts by their context with. `judge` is a language model
+    to put the disputes to. With `out`, the audit is saved in that folder.
     """
     if out is not None:
         require_free(Path(out), [*inputs, labels])
+    consultation = None if judge is None else _consultation(judge, progress, dry_run=False)
     progress("reading")
-    given = None if model is None else as_learned(model).model
-    graph = read_inputs(inputs, config, rules, as_shown=False)
-    matched = Labels() if labels is None else match_labels(labels, graph)
-    result = _audit(
-        graph, matched, quick_context if given is None else lambda *_: given.context, progress
-    )
+    result = _audit(*_read(inputs, config, rules, labels, model), progress, consultation)
     if out is not None:
         result.save(out)
     return result
 
 
-def _audit(graph: Graph, labels: Labels, make_context: ContextMaker, progress: Progress) -> Audit:
+def preview(
+    *inputs: Readable,
+    judge: "Judge | str",
+    config: Configurable = None,
+    rules: RuleFiles = (),
+    labels: "Readable | None" = None,
+    model: "Learned | FilePath | None" = None,
+) -> "Preview":
+    """The prompts that `audit` may send to the judge, and their size. Nothing is sent."""
+    consultation = _consultation(judge, silent, dry_run=True)
+    graph, matched, make_context = _read(inputs, config, rules, labels, model)
+    decide_graph(graph, matched, make_context, silent, partial(consultation.consult, graph))
+    return consultation.preview
+
+
+def _consultation(judge: "Judge | str", progress: Progress, *, dry_run: bool) -> "Consultation":
+    from kgguard.audits.judging import Consultation  # most audits have no use for its imports
+
+    return Consultation(judge, progress, dry_run=dry_run)
+
+
+def _read(
+    inputs: Sequence[Readable],
+    config: Configurable,
+    rules: RuleFiles,
+    labels: "Readable | None",
+    model: "Learned | FilePath | None",
+) -> tuple[Graph, Labels, ContextMaker]:
+    given = None if model is None else as_learned(model).model
+    graph = read_inputs(inputs, config, rules, as_shown=False)
+    matched = Labels() if labels is None else match_labels(labels, graph)
+    return graph, matched, quick_context if given is None else lambda *_: given.context
+
+
+def _audit(
+    graph: Graph,
+    labels: Labels,
+    make_context: ContextMaker,
+    progress: Progress,
+    consultation: "Consultation | None",
+) -> Audit:
     rulebook = graph.readers.rulebook
-    claims, suspect, resolution = decide_graph(graph, labels, make_context, progress)
+    consult = partial(consultation.consult, graph) if consultation else None
+    claims, suspect, resolution = decide_graph(graph, labels, make_context, progress, consult)
     progress("writing")
     sources = summarise_sources(claims, resolution, rulebook.config)
     names = [each.name for each in graph.inputs]
@@ -79,6 +125,7 @@ def _audit(graph: Graph, labels: Labels, make_context: ContextMaker, progress: P
         ),
         prefixes=graph.prefixes,
         labels=len(labels.answers),
+        judge=consultation.hearing.summary() if consultation else None,
     )
     summary["notes"] += labels.notes
     tables |= {f"input-{number}": each.original for number, each in enumerate(graph.inputs, 1)}

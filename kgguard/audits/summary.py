@@ -9,6 +9,7 @@ from kgguard.audits.sources import SourceSummary
 from kgguard.conflicts import Conflict
 from kgguard.formats.input import Kind
 from kgguard.graph import Graph
+from kgguard.judge.summary import JudgeSummary
 from kgguard.names import expand
 from kgguard.values.words import fold
 
@@ -56,6 +57,7 @@ class AuditSummary(Summary):
     aliases: dict[str, str]  # another name of a subject -> the name that its facts have
     prefixes: dict[str, str]
     labels: int  # the answers that came with the audit
+    judge: JudgeSummary | None
 
 
 def is_of_one_store(summary: Summary) -> bool:

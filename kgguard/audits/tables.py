@@ -14,8 +14,10 @@ from kgguard.evidence.arrays import expit
 from kgguard.outcomes import (
     FACTS,
     IGNORED,
+    OPINIONS,
     claim_outcomes,
     fact_rows,
+    opinion_rows,
 )
 from kgguard.pipeline import Resolution
 from kgguard.resolve.decisions import NO_CONFLICT
@@ -44,7 +46,7 @@ def build_tables(
     names: list[str],
     config: Config,
 ) -> dict[str, pl.DataFrame]:
-    """`facts`, `claims`, `conflicts`, `disputes`, and `support`: each suspect claim's facts.
+    """`facts`, `claims`, `conflicts`, `disputes`, `opinions`, and `support`: claims' facts.
 
     Facts are numbered from 1 in sorted order, so that the order of the input does not show.
     """
@@ -104,6 +106,9 @@ def build_tables(
         ),
         "conflicts": conflicts.hstack(facts["status", "confidence"][conflicts["fact"] - 1]),
         "disputes": as_table(disputed.lazy()).collect(),
+        "opinions": renumbered(
+            pl.DataFrame(list(opinion_rows(resolution)), OPINIONS, orient="row"), "number"
+        ),
         "support": renumbered(support.filter(pl.col("claim") < claims.height), "fact"),
     }
 

@@ -22,7 +22,13 @@ _SHARED: dict[str, dict[str, Any]] = {
         "help": "where a table keeps a claim column, as in subject=Person; may repeat",
     },
     "yes": _FLAG | {"help": "go on even if it removes over 5%% of a predicate's statements"},
+    "judge": {"help": "a language model for disputes: hf:MODEL or openai:MODEL"},
+    "style": {"help": "variants of its questions: sources, general, example, c1, c2, described"},
+    "max-calls": {"metavar": "N", "type": int, "help": "to the judge, in a run or a day (10000)"},
+    "max-tokens": {"metavar": "N", "type": int, "help": "likewise (5000000)"},
 }
+_JUDGE = "judge style max-calls max-tokens"
+_PREVIEW = "print what the judge would be sent, and its size; send and write nothing"
 
 
 class _Parser(argparse.ArgumentParser):
@@ -47,8 +53,8 @@ def make_parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="kgguard",
         description="Find the contradictions in a knowledge graph, resolve them, and explain why.",
-        epilog="Exit codes: 0 done; 1 conflicts found (check), no such fact (why) or something to "
-        "mend (doctor); 2 bad input.",
+        epilog="Exit codes: 0 done; 1 conflicts found (check), no such fact (why), something to "
+        "mend (doctor) or no answer from the judge; 2 bad input.",
     )
     parser.add_argument("--version", action="store_true", help="print the version")
     commands = _Commands(parser)
@@ -60,7 +66,7 @@ def make_parser() -> argparse.ArgumentParser:
 def _add_audits(commands: _Commands) -> None:
     shared = "json config rules column"
     summary = "find, score and resolve conflicts, and write a report"
-    audit = commands.add("audit", "audit", summary, shared)
+    audit = commands.add("audit", "audit", summary, f"{shared} {_JUDGE}")
     check = commands.add("check", "check", "only find conflicts; exit 1 if there are any", shared)
     for each in (audit, check):
         each.add_argument("inputs", nargs="+", metavar="INPUT", help="a table, RDF or a store")
@@ -73,6 +79,7 @@ def _add_audits(commands: _Commands) -> None:
     audit.add_argument(
         "--model", metavar="MODEL", help="from kgguard learn; else a quick one is learned"
     )
+    audit.add_argument("--dry-run", **_FLAG, help=_PREVIEW)
     audit.add_argument("--out", metavar="DIR", default=DEFAULT_FOLDER, help="default: %(default)s")
 
     summary = "mine rules from a graph, and print them as TOML for --config"
@@ -134,7 +141,8 @@ def _add_changes(commands: _Commands) -> None:
     ingest = commands.add("ingest", "changes", summary, f"{shared} column yes")
     ingest.add_argument("inputs", nargs="+", metavar="FILE", help="a table or an RDF file")
 
-    watch = commands.add("watch", "watch", "decide what others write to a store", f"{shared} yes")
+    summary = "decide what others write to a store"
+    watch = commands.add("watch", "watch", summary, f"{shared} yes {_JUDGE}")
     watch.add_argument("--once", **_FLAG, help="stop when all is decided")
     watch.add_argument("--dry-run", **_FLAG, help="print what it would change, and write nothing")
     watch.add_argument(
@@ -143,6 +151,14 @@ def _add_changes(commands: _Commands) -> None:
         type=_seconds,
         help="the pause between scans; an hour with the trigger, and 2 seconds without",
     )
+
+    summary = "put a store's disputes to a language model, and write back what follows"
+    worker = commands.add("worker", "worker", summary, f"json store yes {_JUDGE}")
+    worker.add_argument(
+        "--broker", metavar="URL", help="Redis, to share the work over Celery (KGGUARD_BROKER)"
+    )
+    worker.add_argument("--once", **_FLAG, help="hear what is open now, as one run, and stop")
+    worker.add_argument("--dry-run", **_FLAG, help=_PREVIEW)
 
     apply = commands.add("apply", "changes", "carry out the audit of a store", "json yes")
     apply.add_argument("folder", metavar="DIR", help="the audit's folder")

@@ -7,35 +7,41 @@ from pathlib import Path
 from kgguard.audits import run
 from kgguard.audits.folder import SUGGESTED
 from kgguard.audits.summary import AuditSummary, is_of_one_store
+from kgguard.cli.judging import describe_judging, judge_of, show_preview
 from kgguard.cli.reading import config_of, describe
 from kgguard.cli.terminal import count, progress_bar, say, say_json
+from kgguard.errors import ConfigError
 
 
 def audit(arguments: Namespace) -> int:
-    """Audit the inputs, save the result, and say what to do next."""
+    """Audit the inputs, save the result, and say what to do next. 1 if the judge is unreachable."""
     folder = Path(arguments.out)
-    with progress_bar(run.STAGES) as progress:
-        config = config_of(arguments)
-        summary = run.audit(
-            *arguments.inputs,
-            config=config,
-            labels=arguments.labels,
-            model=arguments.model,
-            out=folder,
-            progress=progress,
-        ).summary
-    if arguments.json:
-        say_json(summary)
+    given = {"config": config_of(arguments), "labels": arguments.labels, "model": arguments.model}
+    judge = judge_of(arguments)
+    if arguments.dry_run:
+        if judge is None:
+            raise ConfigError("--dry-run needs --judge; an audit itself only reads")
+        preview = run.preview(*arguments.inputs, judge=judge, **given)
+        show_preview(preview, judge, as_json=arguments.json)
         return 0
+    with progress_bar(run.STAGES + bool(judge)) as progress:
+        done = run.audit(*arguments.inputs, judge=judge, out=folder, progress=progress, **given)
+    summary, judged = done.summary, done.summary["judge"]
+    say_json(summary) if arguments.json else _describe(summary, folder)
+    return int(bool(judged and judged["failure"]))
+
+
+def _describe(summary: AuditSummary, folder: Path) -> None:
     statuses = ("accepted", "superseded", "rejected", "disputed")
     facts = ", ".join(f"{summary['facts'].get(status, 0):,} {status}" for status in statuses)
     say(*describe(summary), f"Facts: {facts}.")
+    if summary["judge"]:
+        say(*describe_judging(summary["judge"]))
     if summary["ignored"]:
         say(f"Ignored {count(summary['ignored'], 'claim')} with a placeholder for a value.")
     if summary["facts"].get("disputed"):
         say(f"Disputes to answer, most informative first: {folder / 'disputes.csv'}")
     say(f"Report: {folder / 'report.html'}", f"Next: {_next_step(summary, folder)}")
-    return 0
 
 
 def _next_step(summary: AuditSummary, folder: Path) -> str:

@@ -1,59 +1,66 @@
 """`kgguard watch`."""
 
-import logging
-import signal
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
-from threading import Event, Thread
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
 
-from kgguard.cli.changes import as_json, in_words
+from kgguard.cli.changes import in_words
+from kgguard.cli.judging import judge_of
 from kgguard.cli.reading import guard_of
-from kgguard.cli.terminal import printable, say, say_json
+from kgguard.cli.running import report_run, until_stopped
+from kgguard.cli.terminal import say, say_json
 from kgguard.guard.guard import Guard
 from kgguard.guard.runs import Outcome
 from kgguard.guard.sync import Sync
 from kgguard.workers import watch as worker
 
 
-class _Printable(logging.Formatter):
-    def format(self, record: logging.LogRecord) -> str:
-        return printable(f"kgguard: {record.getMessage()}")
-
-
 def watch(arguments: Namespace) -> int:
-    """Print a line for each run. A first SIGINT or SIGTERM lets the transaction finish."""
-    stop, runs = Event(), list[Outcome]()
+    """Print a line for each run. A judge works in a thread of its own, and holds up no decision."""
+    runs = list[Outcome]()
 
     def report(outcome: Outcome) -> None:
         runs[:] = [outcome]
-        say_json(as_json(outcome)) if arguments.json else say(in_words(outcome))
-        sys.stdout.flush()
+        report_run(arguments, outcome)
 
-    def finish(number: int, _: object) -> None:
-        signal.signal(number, signal.SIG_DFL)
-        Thread(target=stop.set).start()  # this thread may hold the event's lock, inside a wait
+    with until_stopped() as stop, guard_of(arguments) as guard:
+        if arguments.dry_run:
+            _preview(guard, arguments, stop)
+            return 0
 
-    handler, log = logging.StreamHandler(), logging.getLogger("kgguard")
-    handler.setFormatter(_Printable())
-    log.addHandler(handler)
-    before = {each: signal.signal(each, finish) for each in (signal.SIGINT, signal.SIGTERM)}
-    try:
-        with guard_of(arguments) as guard:
-            if arguments.dry_run:
-                _preview(guard, arguments, stop)
-                return 0
+        def sync() -> None:
             every, yes = arguments.scan_every, arguments.yes
             worker.watch(
                 guard, once=arguments.once, stop=stop, scan_every=every, yes=yes, on_run=report
             )
-    finally:
-        log.removeHandler(handler)
-        for number, action in before.items():
-            signal.signal(number, action)
+
+        if judge := judge_of(arguments):
+            from kgguard.cli.worker import clerk_of, judge_once
+            from kgguard.workers.judge import work
+
+            if arguments.once:
+                sync()
+                return judge_once(guard, judge, arguments)
+            _together(stop, sync, lambda: work(clerk_of(guard, judge, arguments), stop))
+        else:
+            sync()
     if arguments.once and not (runs or arguments.json):
         say(in_words(Outcome()))
     return 0
+
+
+def _together(stop: Event, main: Callable[[], None], beside: Callable[[], None]) -> None:
+    """If either fails, both end."""
+    with ThreadPoolExecutor(1) as pool:
+        other = pool.submit(beside)
+        other.add_done_callback(lambda _: stop.set())
+        try:
+            main()
+        finally:
+            stop.set()
+        other.result()
 
 
 def _preview(guard: Guard, arguments: Namespace, stop: Event) -> None:

@@ -16,7 +16,7 @@ from kgguard.evidence.pooling import pooled_votes
 from kgguard.evidence.profiles import Standing
 from kgguard.evidence.sources import source_signals
 from kgguard.evidence.votes import Poll
-from kgguard.facts import Fact
+from kgguard.facts import Fact, Wording
 from kgguard.rulebook import Rulebook
 
 SIGNALS = (
@@ -29,6 +29,7 @@ SIGNALS = (
     "omissions",
     "spelling",
     *CONTEXT_SIGNALS,
+    "judge",
     "answer",
 )
 
@@ -49,6 +50,7 @@ class Evidence:
     learned: set[Fact]  # the facts whose score rests on the model
     context: Mapping[Fact, float]  # the sum of the context's signals, where it says anything
     vouched: set[Fact]  # those of them for which labels have checked it
+    judged: set[Fact]  # those that a judge has voted on
 
 
 def answer_signal(count: int, findings: Findings) -> Floats:
@@ -66,7 +68,12 @@ def as_named(facts: Iterable[Fact]) -> pl.DataFrame:
 
 
 def gather(
-    facts: list[Fact], poll: Poll, findings: Findings, model: Model, rulebook: Rulebook
+    facts: list[Fact],
+    poll: Poll,
+    findings: Findings,
+    model: Model,
+    rulebook: Rulebook,
+    opinions: Mapping[Wording, float],
 ) -> Evidence:
     """All the evidence on the facts. The context is asked only of those in doubt or to verify."""
     votes, sources = poll.votes, model.sources
@@ -80,6 +87,8 @@ def gather(
     lists = (conflict for conflict in findings.conflicts if conflict.slot)
     signals["prior"][[fact.index for each in lists for fact in each.facts]] = 0
     signals["answer"] = answer_signal(len(facts), findings)
+    judged = [fact for fact in facts if fact.wording in opinions] if opinions else []
+    signals["judge"][[fact.index for fact in judged]] = [opinions[f.wording] for f in judged]
     checked = sum(signals.values(), np.zeros(len(facts)))
     guessed = pooled_votes(findings, support)
     signals["spelling"] = signals["spelling"] + guessed
@@ -114,4 +123,5 @@ def gather(
         unchecked | vouched | by_sources,
         context,
         vouched,
+        set(judged),
     )

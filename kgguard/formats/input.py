@@ -7,6 +7,7 @@ from typing import Literal
 import polars as pl
 
 from kgguard.answers import Answer
+from kgguard.opinions import Opinion
 
 Kind = Literal["table", "rdf", "store", "query"]
 
@@ -22,7 +23,8 @@ class Input:
     layout: dict[str, str]  # what else `export` needs, such as headers or prefixes; saved as JSON
     notes: tuple[str, ...] = ()  # what the user should know about how it was read
     location: str | None = None  # of a file, as `paths.location_of` gives it
-    answers: Sequence[Answer] = ()  # those that a store has recorded
+    answers: Sequence[Answer] = ()  # these two as a store has recorded them
+    opinions: Sequence[Opinion] = ()
     predicates: Collection[str] = ()  # these two for a store that gave only its suspect claims
     unread: int = 0
     settled: Collection[int] = ()  # the rows that a store shows as decided, and not in dispute

@@ -64,7 +64,7 @@ class _Applying:
 
     def work(self, slots: list[Slot]) -> Work:
         def work(revision: Revision) -> WriteBack:
-            revision.decide(slots)
+            revision.decide(slots, self.plan.opinions)
             skipped = {
                 slot: not self._as_audited(revision, slot) for slot in {*slots, *revision.due}
             }

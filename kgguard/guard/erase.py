@@ -91,6 +91,8 @@ def _scrub(page: Page, subject: str) -> list[str] | None:
     page.statements = [held for held in page.statements if not names(held.said)]
     page.replies = tuple(reply for reply in page.replies if not names(reply.said))
     page.facts = [fact for fact in page.facts if fact.object.strip() != subject]
+    left = {fact.id for fact in page.facts}
+    page.opinions = tuple(each for each in page.opinions if each.fact in left)
     for fact in page.facts:
         fact.entity = None if fact.entity == subject else fact.entity
     return kept

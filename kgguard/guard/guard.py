@@ -1,6 +1,6 @@
 """The Python interface to a guarded store."""
 
-from typing import Self, TypedDict
+from typing import TYPE_CHECKING, Self, TypedDict
 
 import polars as pl
 
@@ -20,6 +20,10 @@ from kgguard.ledger.head import read_runs
 from kgguard.ledger.pages import timestamp
 from kgguard.stores.address import Address, open_store
 from kgguard.stores.protocol import Finding
+
+if TYPE_CHECKING:
+    from kgguard.guard.docket import Judged
+    from kgguard.judge.judge import Judge
 
 
 class PastRun(TypedDict):
@@ -78,6 +82,12 @@ class Guard:
         """Record people's answers: a table of `subject, predicate, object, label`."""
         with self.keeper.store.writing():
             return decide(self.keeper, labels, yes=yes)
+
+    def judge(self, judge: "Judge | str", *, yes: bool = False) -> "Judged":
+        """Put the open disputes to a language model, and write back what follows, as one run."""
+        from kgguard.guard.docket import judge_all  # most guards have no use for its imports
+
+        return judge_all(self.keeper, judge, yes=yes)
 
     def apply(self, audit: Audit | FilePath, *, yes: bool = False) -> Outcome:
         """Carry out an audit of this store, and pin its rules and model."""

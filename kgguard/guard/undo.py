@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from msgspec import json
+from msgspec.structs import replace
 
 from kgguard.errors import InputError
 from kgguard.guard.keeper import Keeper
@@ -133,6 +134,9 @@ class _Undoing:
         """Returns the runs that now answer for claims that they had only repeated."""
         number, heirs, in_graph = self.record.number, set[int](), carried(page)
         page.replies = tuple(reply for reply in page.replies if reply.run != number)
+        page.opinions = tuple(
+            replace(each, undone=True) if each.run == number else each for each in page.opinions
+        )
         for place, entry in enumerate(page.entries):
             if number in entry.runs:
                 # A first run that is undone and still here skipped the slot, so its claim stays.

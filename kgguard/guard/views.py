@@ -6,8 +6,18 @@ from unicodedata import normalize
 
 import numpy as np
 import polars as pl
+from msgspec.structs import asdict
 
-from kgguard.audits.explain import OWN, RIVAL, Explanation, Row, asked_time, is_named, valid_at
+from kgguard.audits.explain import (
+    OPINION,
+    OWN,
+    RIVAL,
+    Explanation,
+    Row,
+    asked_time,
+    is_named,
+    valid_at,
+)
 from kgguard.evidence.context.questions import NAMED
 from kgguard.evidence.context.words import in_words
 from kgguard.evidence.model import Model
@@ -17,6 +27,7 @@ from kgguard.ledger.head import Head
 from kgguard.ledger.links import tag
 from kgguard.ledger.pages import MERGED, Decided, Entry, Page, Record, decode_page, timestamp
 from kgguard.names import expand, local_name
+from kgguard.opinions import prevailing
 from kgguard.outcomes import FACTS
 from kgguard.resolve.decisions import NO_CONFLICT
 from kgguard.statements import Slot
@@ -153,9 +164,10 @@ def why(
             explained[fact.id]["claims"] += claims
         else:
             grounds = _grounds(slot, fact, model) if fact.model == head.model else []
+            heard = prevailing(page.opinions).get((fact.case or "", fact.id))
             explained[fact.id] = _explanation(slot, fact, pages) | {
                 "claims": claims,
-                "grounds": grounds,
+                "grounds": [*grounds, heard.sentence] if heard else grounds,
             }
     order = ("subject", "predicate", "value", "valid_from")
     return sorted(explained.values(), key=lambda each: [each[name] or "" for name in order])
@@ -197,6 +209,7 @@ def _explanation(slot: Slot, fact: Record, pages: Mapping[Slot, Page]) -> Row:
             {"object": r.said.object, "label": int(r.true), "run": r.run, "at": timestamp(r.at)}
             for r in page.replies
         ],
+        "opinions": _only((asdict(o) for o in page.opinions if o.fact == fact.id), OPINION),
         "on_hold": page.on_hold,
     }
 

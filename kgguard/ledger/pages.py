@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct, json
 
+from kgguard.opinions import Opinion
 from kgguard.statements import Form, Mark, Said
 
 MERGED = "merged"
@@ -88,6 +89,7 @@ class Record(Struct, array_like=True, gc=False):
     stated: tuple[str | None, str | None] | None = None
     entity: str | None = None  # where the page's subject is another name for it
     language: str | None = None
+    case: str | None = None  # if it would be disputed without a judge
 
 
 class Reply(Struct, frozen=True, array_like=True, gc=False):
@@ -108,6 +110,7 @@ class Page(Struct, array_like=True, gc=False):
     on_hold: bool = False  # a run was undone here, so decisions are not carried out
     replies: tuple[Reply, ...] = ()
     tags: tuple[str, ...] = ()
+    opinions: tuple[Opinion, ...] = ()
 
 
 encode_page = json.Encoder().encode

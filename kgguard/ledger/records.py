@@ -1,8 +1,7 @@
 """Decides the live claims of some pages, and records each fact's decision on its page."""
 
 from collections import defaultdict
-from collections.abc import Container, Mapping
-from hashlib import blake2b
+from collections.abc import Container, Mapping, Sequence
 
 from kgguard.answers import Answer, renamed
 from kgguard.claims import Claim
@@ -11,6 +10,8 @@ from kgguard.evidence.model import Model
 from kgguard.facts import Fact
 from kgguard.ledger.entries import live
 from kgguard.ledger.pages import GONE, MERGED, Decided, Entry, Moment, Page, Record, timestamp
+from kgguard.ledger.rulings import opinions_of, with_news
+from kgguard.opinions import Opinion
 from kgguard.outcomes import MOST_RIVALS, shown_dates
 from kgguard.pipeline import Resolution, resolve
 from kgguard.resolve.decisions import NO_CONFLICT
@@ -68,6 +69,7 @@ def claims_of(
                     said.source,
                     said.confidence,
                     observed_at(entry, latest_wins=True) if latest_wins else said.observed_at,
+                    said.evidence,
                 )
             )
             owners.append((slot, place))
@@ -75,17 +77,18 @@ def claims_of(
 
 
 def decide_pages(
-    pages: Mapping[Slot, Page], readers: Readers, model: Model, muted: Container[str], at: int
+    pages: Mapping[Slot, Page],
+    readers: Readers,
+    model: Model,
+    muted: Container[str],
+    at: int,
+    offered: Sequence[Opinion],
 ) -> tuple[Resolution, list[Owner]]:
     """Run the pipeline."""
     claims, owners = claims_of(pages, readers, muted)
     answers = renamed(answers_of(pages), readers.background.same)
-    return resolve(claims, readers, at / 1e6, model, answers), owners
-
-
-def fact_id(fact: Fact) -> str:
-    """The same for the same fact in any store."""
-    return blake2b("\0".join(fact.wording).encode(), digest_size=8).hexdigest()
+    opinions = with_news(opinions_of(pages.values()), offered)
+    return resolve(claims, readers, at / 1e6, model, answers, opinions), owners
 
 
 def record(
@@ -97,7 +100,8 @@ def record(
     moment: Moment,
 ) -> None:
     """Write the decisions on the pages. One that stands is left as it is."""
-    ids = list(map(fact_id, resolution.facts))
+    ids = [fact.id for fact in resolution.facts]
+    cases = {fact.wording: case.key for case in resolution.cases for fact in case.facts}
     shares = [(n, each.round(4).tolist()) for n, each in resolution.evidence.signals.items()]
     shares = [(name, each) for name, each in shares if any(each)]
     rules, rivals = _conflicts(resolution)
@@ -119,6 +123,7 @@ def record(
             made.language = fact.language or None
             made.entity = None if fact.subject == slot[0] else fact.subject
             if now.reason:
+                made.case = cases.get(fact.wording)
                 others = dict.fromkeys(filter(None, [decision.by, *rivals.get(fact, ())]))
                 made.rules = tuple(rules.get(fact, ()))
                 made.rivals = tuple(
@@ -185,6 +190,7 @@ def _with_history(
             old.past += (old.now,)
             old.now = Decided(*moment, status, 0.0, *dates, False, reason)
             old.rules, old.rivals, old.by, old.stated, old.signals = (), (), None, None, {}
+            old.case = None
         records.append(old)
     return records + list(remaining.values())
 

@@ -1,7 +1,7 @@
 """One transaction's work: load pages, widen them to all that rules link, decide, write back."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 import polars as pl
 
@@ -14,7 +14,9 @@ from kgguard.ledger.links import ANY, Links, tag
 from kgguard.ledger.pages import Entry, Moment, Page, decode_page, encode_page
 from kgguard.ledger.reconcile import Bound, needed, reconcile
 from kgguard.ledger.records import Owner, decide_pages, record
+from kgguard.ledger.rulings import case_tags, record_opinions
 from kgguard.ledger.writeback import WriteBack
+from kgguard.opinions import Opinion
 from kgguard.pipeline import Resolution
 from kgguard.statements import Said, Slot
 from kgguard.stores.protocol import Saved, Transaction
@@ -116,8 +118,11 @@ class Revision:
         self._touched.add(slot)
         self.pages[slot].on_hold = False
 
-    def decide(self, slots: Iterable[Slot]) -> None:
-        """Decide the slots, with all that depend on them, and record that on their pages."""
+    def decide(self, slots: Iterable[Slot], offered: Sequence[Opinion] = ()) -> None:
+        """Decide the slots, with all that depend on them, and record that on their pages.
+
+        Of the `offered` opinions, those on a case that is still open are recorded too.
+        """
         pending, seen, spread = set(slots), set[Slot](), set[Slot]()
         while pending:
             self.load(pending)
@@ -128,14 +133,25 @@ class Revision:
             pending = self._linked(filled) | self._dependents(self.changed - spread)
             spread |= self.changed
             pending = (pending | self.changed) - seen
-        self.decided = decide_pages(self.due, self.readers, self._model, self.muted, self.moment.at)
+        run, at = self.moment
+        self.decided = decide_pages(self.due, self.readers, self._model, self.muted, at, offered)
         record(self.due, *self.decided, self.head.model, self.muted, self.moment)
+        if offered:
+            self._touched.update(record_opinions(self.due, offered, run))
+        self._tag()
+
+    def _tag(self) -> None:
+        resolution, owners = self.decided
+        facts = (fact for case in resolution.cases for fact in case.facts)
+        disputed = {owners[claim.id][0] for fact in facts for claim, _ in fact.mentions}
         tagging = self.links.backwards | self.links.rulebook.readings.keys()
         renaming = bool(self.links.rulebook.same_as)
         for slot, page in self.due.items():
-            if renaming or page.tags or (slot[1] in tagging and self._may_be_tagged(slot, page)):
+            linked = renaming or (slot[1] in tagging and self._may_be_tagged(slot, page))
+            if linked or page.tags or slot in disputed:
                 self._tags.setdefault(slot, page.tags)
-                page.tags = tuple(sorted(set(self.links.tags(slot[1], self._values(slot)))))
+                tags = {*self.links.tags(slot[1], self._values(slot)), *case_tags(page)}
+                page.tags = tuple(sorted(tags))
 
     def _may_be_tagged(self, slot: Slot, page: Page) -> bool:
         links = self.links

@@ -18,7 +18,8 @@ def find_implausible(
     """Under `verify`, a fact that is more likely false than true is disputed.
 
     Where labels have checked the context, one that is improbable by itself is rejected, under
-    `verify` or in a conflict under a declared rule.
+    `verify` or in a conflict under a declared rule. Under `verify`, a judge's vote may
+    do that too.
     """
     contested = {f for c in conflicts if not (c.rule.suggested or c.doubt) for f in c.facts}
     for fact, said in evidence.context.items():
@@ -26,10 +27,8 @@ def find_implausible(
         verified = bool(reading and reading.verify)
         if said < 0 and (verified or fact in contested):
             rule, prior = _plausible(fact.predicate), evidence.signals["prior"][fact.index]
-            if (
-                fact in evidence.vouched
-                and sigmoid(evidence.checked_score[fact] - prior) <= 1 - threshold
-            ):
+            checked = fact in evidence.vouched or (verified and fact in evidence.judged)
+            if checked and sigmoid(evidence.checked_score[fact] - prior) <= 1 - threshold:
                 yield alone(rule, fact)
             elif verified and evidence.score[fact] < prior:
                 yield Conflict(rule, [fact], [], "the graph around it makes it unlikely")

@@ -78,6 +78,7 @@ def judge_component(
         decided
         and not answered
         and evidence.vouched.isdisjoint(verdicts)
+        and evidence.judged.isdisjoint(verdicts)
         and _one_voice(conflicts, verdicts)
     ):
         for verdict in decided.values():

@@ -120,6 +120,9 @@ class Transaction(Protocol):
     def labelled(self, label: str) -> list[str]:
         """The subjects that people know by this text, though it is not their name."""
 
+    def labels(self, entities: Collection[str]) -> dict[str, str]:
+        """The texts that people know entities by, where those are not claims."""
+
     def absent(self, entities: Collection[str]) -> set[str]:
         """Those that the graph lacks, if it has entities apart from its statements."""
 

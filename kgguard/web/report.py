@@ -41,6 +41,7 @@ MEANINGS = {
     "numbers": "How usual its number is for the predicate, and for a subject like this.",
     "labels": "How often people found facts of this predicate and object to be true.",
     "transe": "How well the fact fits the rest of the graph, by TransE embeddings.",
+    "judge": "A language model's opinion, weighed by how well it did on cases with known answers.",
     "answer": "A person said that the fact is true or false, which outranks the rest.",
 }
 """A line on each of `SIGNALS`."""

@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from tests.services import fuseki, neo4j, oxigraph
+from tests.services import fuseki, neo4j, oxigraph, redis
 from tests.services.daemon import Daemon
 from tests.services.errors import ServiceError
 from tests.services.install import SERVICES
@@ -18,6 +18,7 @@ def shared_servers() -> dict[str, Server]:
         "KGGUARD_TEST_NEO4J": neo4j.Neo4j(SERVICES / f"neo4j-{neo4j.VERSION}", shared=True),
         "KGGUARD_TEST_FUSEKI": fuseki.Fuseki(SERVICES / f"fuseki-{fuseki.VERSION}", shared=True),
         "KGGUARD_TEST_OXIGRAPH": oxigraph.Oxigraph(SERVICES / "oxigraph", shared=True),
+        "KGGUARD_TEST_REDIS": redis.Redis(SERVICES / "redis", shared=True),
     }
 
 

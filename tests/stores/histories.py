@@ -11,7 +11,6 @@ from kgguard.audits.inputs import read_inputs
 from kgguard.graph import as_claims
 from kgguard.guard.sync import Sync
 from kgguard.ledger.pages import decode_page
-from kgguard.ledger.records import fact_id
 from kgguard.outcomes import shown_dates
 from kgguard.pipeline import resolve
 from tests import graphs
@@ -277,7 +276,7 @@ def assert_as_audited(guard):
     whole = resolve(as_claims(graph.claims), graph.readers, time.time(), model, graph.answers)
     audited = {
         (
-            *(fact_id(fact), fact.subject, fact.predicate, fact.value.written, decision.status),
+            *(fact.id, fact.subject, fact.predicate, fact.value.written, decision.status),
             *(*shown_dates(fact, decision), round(decision.confidence, 6)),
         )
         for fact, decision in zip(whole.facts, whole.decisions, strict=True)

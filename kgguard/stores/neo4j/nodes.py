@@ -145,6 +145,12 @@ class Nodes:
         self.meet(self._having[text])
         return list(self._having[text])
 
+    def labels(self, names: Collection[str]) -> dict[str, str]:
+        """`Transaction.labels`."""
+        self.find(names)
+        rows = ((name, self._rows.get(self.ids.get(name, ""))) for name in names)
+        return {name: label for name, node in rows if node and (label := _text(node[1][-1]))}
+
     def meant_by(self, texts: Collection[str]) -> dict[str, str]:
         """`Transaction.entities`. A key outranks a label."""
         self.find(texts)

@@ -112,6 +112,9 @@ class Neo4jTransaction:
     def labelled(self, label: str) -> list[str]:
         return sorted({self.nodes.names[node[0]] for node in self.nodes.known_as(label)} - {label})
 
+    def labels(self, entities: Collection[str]) -> dict[str, str]:
+        return self.nodes.labels(entities)
+
     def absent(self, entities: Collection[str]) -> set[str]:
         self.nodes.find(entities)
         return {entity for entity in entities if entity not in self.nodes.ids}

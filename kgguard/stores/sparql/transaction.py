@@ -160,6 +160,9 @@ class SparqlTransaction:
             {s for s, _ in self._slots(iter([self.patterns.anywhere("?s ?p ?o", texts)]))}
         )
 
+    def labels(self, entities: Collection[str]) -> dict[str, str]:
+        return {}
+
     def absent(self, entities: Collection[str]) -> set[str]:
         return set()
 

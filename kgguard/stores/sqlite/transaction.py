@@ -121,6 +121,9 @@ class SqliteTransaction:
     def labelled(self, label: str) -> list[str]:
         return []
 
+    def labels(self, entities: Collection[str]) -> dict[str, str]:
+        return {}
+
     def absent(self, entities: Collection[str]) -> set[str]:
         return set()
 

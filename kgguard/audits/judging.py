@@ -1,0 +1,88 @@
+"""Puts an audit's disputes to a judge."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import closing
+
+import polars as pl
+
+from kgguard.audits.lesson import best_labels
+from kgguard.facts import group_claims
+from kgguard.graph import Graph, as_claims
+from kgguard.judge.hearing import Hearing, Preview, topic_of
+from kgguard.judge.judge import Judge, as_judge
+from kgguard.judge.known import SAMPLED, Material
+from kgguard.judge.questions import Sets, Triple
+from kgguard.ledger.rulings import with_news
+from kgguard.opinions import Opinion
+from kgguard.pipeline import Resolution
+from kgguard.progress import Progress
+from kgguard.stores.address import open_store
+from kgguard.stores.protocol import Layout
+
+
+class GraphLibrary:
+    """The `Library` of a graph that was read whole."""
+
+    def __init__(self, graph: Graph, resolution: Resolution) -> None:
+        self.config, self._graph = graph.readers.rulebook.config, graph
+        self._doubted = [
+            claim.id
+            for fact, decision in zip(resolution.facts, resolution.decisions, strict=True)
+            if decision.status != "accepted"
+            for claim, _ in fact.mentions
+        ]
+
+    def _claims(self, subjects: Collection[str]) -> pl.DataFrame:
+        value = pl.col("object").str.strip_chars()
+        own = self._graph.claims.filter(pl.col("entity").is_in(list(subjects)))
+        blank = value.str.to_lowercase().is_in(list(self._graph.readers.rulebook.placeholders()))
+        return own.filter(~blank).select(
+            "id", "predicate", "language", subject="entity", value=value
+        )
+
+    def facts(self, subjects: Collection[str]) -> Iterable[Triple]:
+        standing = self._claims(subjects).filter(~pl.col("id").is_in(self._doubted))
+        return standing.select("subject", "predicate", "value").iter_rows()
+
+    def labels(self, names: Collection[str]) -> Mapping[str, str]:
+        claims = self._claims(names)
+        naming = list(filter(self.config.is_label, claims["predicate"].unique()))
+        found = dict(best_labels(claims.filter(pl.col("predicate").is_in(naming))).iter_rows())
+        for name in (each.name for each in self._graph.inputs if each.kind == "store"):
+            with closing(open_store(name)) as store, store.transaction(write=False) as transaction:
+                transaction.layout = Layout(self.config)
+                found |= transaction.labels(names)
+        return found
+
+
+class Consultation:
+    """The judge's part in one audit. With `dry_run` it only makes a `preview`."""
+
+    def __init__(self, judge: Judge | str, progress: Progress, *, dry_run: bool) -> None:
+        self.hearing, self._progress, self._dry_run = Hearing(as_judge(judge)), progress, dry_run
+        self.preview = Preview([], [], 0)
+
+    def consult(self, graph: Graph, resolution: Resolution) -> Sequence[Opinion]:
+        self._progress("judging")
+        hearing, recorded = self.hearing, graph.opinions
+        closed = {o.case for o in recorded if o.asker == hearing.judge.asker and not o.undone}
+        cases = [case for case in resolution.cases if case.key not in closed]
+        topics = Counter(map(topic_of, cases))
+        material = material_of(graph, resolution, {predicate for _, predicate in topics})
+        if self._dry_run:
+            self.preview = hearing.preview(cases, material, material)
+            return recorded
+        hearing.examine(topics, material)
+        return with_news(recorded, hearing.opinions(cases, material))
+
+
+def material_of(graph: Graph, resolution: Resolution, predicates: Collection[str]) -> Material:
+    """With a sample of the predicates' slots that the screen held back."""
+    decided = [claim.id for fact in resolution.facts for claim, _ in fact.mentions]
+    claims = graph.claims.filter(pl.col("predicate").is_in(list(predicates)))
+    lone = claims.join(claims.filter(pl.col("id").is_in(decided)), ["entity", "predicate"], "anti")
+    drawn = lone.filter(pl.col("entity").hash().rank("dense").over("predicate") <= SAMPLED)
+    plain = group_claims(as_claims(drawn), graph.readers, ())
+    sets = Sets([*resolution.facts, *plain], graph.readers.rulebook)
+    return Material(resolution, plain, sets, GraphLibrary(graph, resolution))

@@ -1,0 +1,44 @@
+"""What the commands that keep running share: their log, their signals, and a line for each run."""
+
+import logging
+import signal
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import Event, Thread
+
+from kgguard.cli.changes import as_json, in_words
+from kgguard.cli.terminal import printable, say, say_json
+from kgguard.guard.runs import Outcome
+
+
+class _Printable(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return printable(f"kgguard: {record.getMessage()}")
+
+
+@contextmanager
+def until_stopped() -> Iterator[Event]:
+    """A first SIGINT or SIGTERM sets the event, so that the transaction in hand can finish."""
+    stop = Event()
+
+    def finish(number: int, _: object) -> None:
+        signal.signal(number, signal.SIG_DFL)
+        Thread(target=stop.set).start()  # this thread may hold the event's lock, inside a wait
+
+    handler, log = logging.StreamHandler(), logging.getLogger("kgguard")
+    handler.setFormatter(_Printable())
+    log.addHandler(handler)
+    before = {each: signal.signal(each, finish) for each in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield stop
+    finally:
+        log.removeHandler(handler)
+        for number, action in before.items():
+            signal.signal(number, action)
+
+
+def report_run(arguments: Namespace, outcome: Outcome) -> None:
+    say_json(as_json(outcome)) if arguments.json else say(in_words(outcome))
+    sys.stdout.flush()

@@ -1,0 +1,1 @@
+"""The judge: a language model that is asked about disputes, and trusted as far as it has earned."""

@@ -1,0 +1,209 @@
+"""`openai:MODEL`: any server with OpenAI's chat API, at `OPENAI_BASE_URL`."""
+
+import os
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from functools import cached_property
+from itertools import product
+from typing import Any, NamedTuple
+
+import msgspec
+import openai
+
+from kgguard.errors import ConfigError, JudgeUnreachableError
+from kgguard.judge.backends.protocol import DESCRIPTION_TOKENS, Prompt, Reply
+from kgguard.judge.backends.reading import chances, without_thought
+
+TIMEOUT = 120.0
+"""Seconds for one request. The client tries each twice more, and heeds `Retry-After`."""
+
+_AT_ONCE = 8
+_ANSWER_TOKENS = 16
+_THINKING_TOKENS = 4096  # a model that reasons first spends its limit on that
+_LIKELIEST = 5  # some servers give no more
+_REFUSALS = (400, 403, 413, 422)
+
+
+def connect(name: str) -> "Remote":
+    return Remote(name)
+
+
+class _Settings(NamedTuple):
+    """What a server takes."""
+
+    logprobs: bool
+    temperature: bool
+    limit: tuple[str, bool] | None  # its name, and whether it leaves room to think
+
+    def options(self, prompt: Prompt) -> dict[str, Any]:
+        options: dict[str, Any] = {"temperature": 0} if self.temperature else {}
+        if self.logprobs and prompt.choices:
+            options |= {"logprobs": True, "top_logprobs": _LIKELIEST}
+        if self.limit:
+            options[self.limit[0]] = _THINKING_TOKENS if self.limit[1] else _reply_tokens(prompt)
+        return options
+
+
+_LIMITS = (*product(("max_tokens", "max_completion_tokens"), (False, True)), None)
+_ALL_SETTINGS = [_Settings(*each) for each in product((True, False), (True, False), _LIMITS)]
+
+
+class _Token(msgspec.Struct):
+    token: str
+    logprob: float | None = None
+    top_logprobs: list["_Token"] | None = None
+
+
+class _Logprobs(msgspec.Struct):
+    content: list[_Token] | None = None
+
+
+class _Message(msgspec.Struct):
+    content: str | None = None
+
+
+class _Choice(msgspec.Struct):
+    message: _Message
+    finish_reason: str | None = None
+    logprobs: _Logprobs | None = None
+
+
+class _Usage(msgspec.Struct):
+    total_tokens: int | None = None
+
+
+class _Completion(msgspec.Struct):
+    choices: list[_Choice]
+    usage: _Usage | None = None
+
+
+class _RefusedError(Exception):
+    """The server will not take this request."""
+
+
+def _reply_tokens(prompt: Prompt) -> int:
+    return _ANSWER_TOKENS if prompt.choices else DESCRIPTION_TOKENS
+
+
+class Remote:
+    def __init__(self, name: str) -> None:
+        self._name, self._url = name, os.environ.get("OPENAI_BASE_URL") or None
+        self.identity = f"openai:{name} {self._url}"
+        self._settings: dict[bool, _Settings] = {}  # by whether there are choices
+
+    @cached_property
+    def _client(self) -> openai.OpenAI:
+        if not ((key := os.environ.get("OPENAI_API_KEY")) or self._url):
+            raise ConfigError("set OPENAI_API_KEY, or OPENAI_BASE_URL for a server of your own")
+        return openai.OpenAI(api_key=key or "none", base_url=self._url, timeout=TIMEOUT)
+
+    def size(self, prompt: Prompt) -> int:
+        """A token has about four bytes of English, and three of most else."""
+        return len((prompt.instruction + prompt.text).encode()) // 3 + 16 + _reply_tokens(prompt)
+
+    def ask(self, prompts: Sequence[Prompt]) -> Iterator[tuple[Prompt, Reply]]:
+        rest, failures = [], list[JudgeUnreachableError]()
+        for prompt in prompts:
+            if bool(prompt.choices) in self._settings:
+                rest.append(prompt)
+            else:
+                yield prompt, self._probe(prompt)
+        pool = ThreadPoolExecutor(_AT_ONCE)
+        try:
+            asked = {pool.submit(self._reply, prompt, failures): prompt for prompt in rest}
+            for done in as_completed(asked):
+                if reply := done.result():
+                    yield asked[done], reply
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+        if failures:
+            raise failures[0]
+
+    def _reply(self, prompt: Prompt, failures: list[JudgeUnreachableError]) -> Reply | None:
+        """A server that keeps failing is left in peace."""
+        try:
+            if len(failures) < _AT_ONCE:
+                options = self._settings[bool(prompt.choices)].options(prompt)
+                return self._read(prompt, self._complete(prompt, options))
+        except _RefusedError:  # this prompt is too long, or a filter has stopped it
+            return Reply(None, 0)
+        except JudgeUnreachableError as error:
+            failures.append(error)
+        return None
+
+    def _probe(self, prompt: Prompt) -> Reply:
+        """Ask with fewer and fewer options until the server takes them, and keep to those."""
+        untried, complaint, spent = _ALL_SETTINGS, "", 0
+        while untried:
+            settings, options = untried[0], untried[0].options(prompt)
+            untried = [each for each in untried if each.options(prompt) != options]
+            try:
+                completion = self._complete(prompt, options)
+            except _RefusedError as error:
+                complaint = str(error)
+                if named := [name for name in options if name in complaint]:
+                    first = min(named, key=complaint.index)
+                    untried = [e for e in untried if e.options(prompt).get(first) != options[first]]
+                continue
+            reply, choice = self._read(prompt, completion), completion.choices[0]
+            spent += reply.tokens
+            silent = not without_thought(choice.message.content or "").strip()
+            if silent and choice.finish_reason == "length" and settings.limit:
+                roomy = [each for each in untried if not each.limit or each.limit[1]]
+                if not settings.limit[1] and (untried := roomy):
+                    continue
+            self._settings[bool(prompt.choices)] = settings
+            return reply._replace(tokens=spent)
+        raise ConfigError(f"the judge openai:{self._name} refuses its requests: {complaint}")
+
+    def _complete(self, prompt: Prompt, options: dict[str, Any]) -> _Completion:
+        who = f"the judge openai:{self._name}"
+        try:
+            response = self._client.chat.completions.with_raw_response.create(
+                model=self._name,
+                messages=[
+                    {"role": "system", "content": prompt.instruction},
+                    {"role": "user", "content": prompt.text},
+                ],
+                **options,
+            )
+            completion = msgspec.json.decode(response.content, type=_Completion)
+        except openai.APIStatusError as error:
+            raise self._meaning(error) from error
+        except openai.APIError as error:
+            raise JudgeUnreachableError(f"{who} does not answer: {error}") from error
+        except msgspec.DecodeError as error:
+            raise JudgeUnreachableError(f"{who} sent no chat completion: {error}") from error
+        if not completion.choices:
+            raise JudgeUnreachableError(f"{who} sent a completion with nothing in it")
+        return completion
+
+    def _meaning(self, error: openai.APIStatusError) -> Exception:
+        status, who = error.status_code, f"the judge openai:{self._name}"
+        if status == 401:  # the message would repeat the key
+            return ConfigError(f"{who} does not take this OPENAI_API_KEY")
+        if status in _REFUSALS:
+            text = error.message.replace(self._client.api_key, "...")
+            return _RefusedError(" ".join(text.split())[:300])
+        if status in (404, 405):
+            return ConfigError(f"{who} is not found; check its name and OPENAI_BASE_URL")
+        return JudgeUnreachableError(f"{who} answers with HTTP status {status}")
+
+    def _read(self, prompt: Prompt, completion: _Completion) -> Reply:
+        choice = completion.choices[0]
+        text = choice.message.content or ""
+        tokens = (completion.usage and completion.usage.total_tokens) or self.size(prompt)
+        if not prompt.choices:
+            return Reply(None, tokens, without_thought(text).strip())
+        steps = [
+            (
+                step.token,
+                {
+                    each.token: min(each.logprob, 0)
+                    for each in step.top_logprobs or ()
+                    if each.logprob is not None
+                },
+            )
+            for step in (choice.logprobs and choice.logprobs.content) or ()
+        ]
+        return Reply(chances(text, steps, prompt.choices), tokens)
