@@ -2,12 +2,14 @@ import os
 
 import pytest
 
+from tests.judge.scripted import Scripted
+
 pytest.register_assert_rewrite("tests.cases")
 
 
 @pytest.fixture(scope="session", autouse=True)
 def _own_cache(tmp_path_factory):
-    """One for the whole run, so that the model sits each exam once. No test reaches a hosted API."""
+    """One for the whole run, so that each exam is sat once. No test reaches a hosted API."""
     base = tmp_path_factory.getbasetemp()
     shared = base.parent if os.environ.get("PYTEST_XDIST_WORKER") else base
     with pytest.MonkeyPatch.context() as patch:
@@ -15,3 +17,13 @@ def _own_cache(tmp_path_factory):
         for name in ("OPENAI_API_KEY", "OPENAI_BASE_URL", "KGGUARD_BROKER"):
             patch.delenv(name, raising=False)
         yield
+
+
+@pytest.fixture
+def scripted(monkeypatch, tmp_path):
+    """The server of the judge `openai:scripted`, which has an empty cache."""
+    with Scripted() as server:
+        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+        monkeypatch.setenv("KGGUARD_CACHE", str(tmp_path / "cache"))
+        yield server
+        server.shutdown()

@@ -44,7 +44,7 @@ class Queue:
             raise ConfigError(f"the broker cannot be used: {error}") from error
         self._hearing: Sequence[str] = ()
         self._failure: Exception | None = None
-        self._app = Celery("kgguard", set_as_current=False)
+        self._app = Celery("kgguard")
         self._app.conf.update(
             broker_read_url=broker,  # unlike broker_url, no CELERY_BROKER_URL overrides these
             broker_write_url=broker,
@@ -80,8 +80,16 @@ class Queue:
 
         ended = Event()
         refilling = Thread(target=self._keep_filled, args=(clerk, hear, stop, ended), daemon=True)
-        worker = self._app.WorkController(pool="solo", concurrency=1, without_mingle=True, without_gossip=True, without_heartbeat=True)
-        logging.getLogger("celery").setLevel(logging.CRITICAL)  # its tracebacks say nothing more
+        worker = self._app.WorkController(
+            pool="solo",
+            concurrency=1,
+            without_mingle=True,
+            without_gossip=True,
+            without_heartbeat=True,
+        )
+        celery_log = logging.getLogger("celery")
+        celery_log.parent = _log
+        celery_log.setLevel(logging.ERROR)
         refilling.start()
         try:
             worker.start()

@@ -24,14 +24,9 @@ from kgguard.stores.protocol import Layout
 class GraphLibrary:
     """The `Library` of a graph that was read whole."""
 
-    def __init__(self, graph: Graph, resolution: Resolution) -> None:
-        self.config, self._graph = graph.readers.rulebook.config, graph
-        self._doubted = [
-            claim.id
-            for fact, decision in zip(resolution.facts, resolution.decisions, strict=True)
-            if decision.status != "accepted"
-            for claim, _ in fact.mentions
-        ]
+    def __init__(self, graph: Graph, doubted: list[int]) -> None:
+        """`doubted` are the ids of the claims that do not stand."""
+        self.config, self._graph, self._doubted = graph.readers.rulebook.config, graph, doubted
 
     def _claims(self, subjects: Collection[str]) -> pl.DataFrame:
         value = pl.col("object").str.strip_chars()
@@ -85,4 +80,10 @@ def material_of(graph: Graph, resolution: Resolution, predicates: Collection[str
     drawn = lone.filter(pl.col("entity").hash().rank("dense").over("predicate") <= SAMPLED)
     plain = group_claims(as_claims(drawn), graph.readers, ())
     sets = Sets([*resolution.facts, *plain], graph.readers.rulebook)
-    return Material(resolution, plain, sets, GraphLibrary(graph, resolution))
+    doubted = [
+        claim.id
+        for fact, decision in zip(resolution.facts, resolution.decisions, strict=True)
+        if decision.status != "accepted"
+        for claim, _ in fact.mentions
+    ]
+    return Material(resolution, plain, sets, GraphLibrary(graph, doubted))

@@ -18,7 +18,7 @@ _ROUNDS = {64: 0.5, 128: 1.3, 256: 2.2, 512: 0.0}
 """Known cases so far, and the skill below which more would hardly make it significant."""
 
 _PLAIN_SKILL = 5  # more cases would change little
-_MOST_PAPERS = 4  # of a kind
+_OWN_PAPER = 0.25  # of the cases of a kind
 _CALLS = 2  # for a known case
 _PAPER_CALLS = _CALLS * max(_ROUNDS)
 
@@ -32,7 +32,7 @@ class Paper(NamedTuple):
 
 
 def set_papers(judge: Judge, topics: Counter[Topic], material: Material) -> Iterator[Paper]:
-    """The most disputed predicates get a paper each, and the rest share one.
+    """A predicate with many of the cases gets a paper of its own, and the rest share one.
 
     They may take half of the calls that are left.
     """
@@ -40,7 +40,9 @@ def set_papers(judge: Judge, topics: Counter[Topic], material: Material) -> Iter
     for kind in kinds:
         calls = (judge.max_calls - judge.calls) // 2 // len(kinds)
         ranked = [p for k, p in sorted(topics, key=lambda t: (-topics[t], t)) if k == kind]
-        alone = min(max(calls // _PAPER_CALLS, 1), _MOST_PAPERS) - 1
+        counts = [topics[kind, predicate] for predicate in ranked]
+        large = sum(count >= _OWN_PAPER * sum(counts) for count in counts)
+        alone = min(large, max(calls // _PAPER_CALLS - 1, 0))
         groups = list(filter(None, [*([each] for each in ranked[:alone]), ranked[alone:]]))
         most = min(max(calls // _CALLS // len(groups), min(_ROUNDS)), max(_ROUNDS))
         for predicates in groups:

@@ -110,7 +110,9 @@ def _in_turns(cases: Iterable[Known], predicates: Sequence[str]) -> list[Known]:
 
 
 def _doubtful_first(known: Known) -> tuple[int, bytes]:
-    return int(abs(known.offset)), lot(*(text for c in known.question.candidates for text in c.triple))
+    return int(abs(known.offset)), lot(
+        *(text for c in known.question.candidates for text in c.triple)
+    )
 
 
 def _answered(resolution: Resolution, kind: Kind) -> Iterator[tuple[Sequence[Fact], bool]]:

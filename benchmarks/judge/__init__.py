@@ -1,0 +1,1 @@
+"""The judge beside CRDL, on labelled claims."""
