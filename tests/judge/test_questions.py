@@ -84,12 +84,10 @@ def test_under_verify_a_judge_can_clear_a_fact_or_add_to_the_doubt(scripted):
 
     scripted.script = script
     claims = [each for each in towns() if each["predicate"] != "bornIn"]
-    claims += [claim(f"person {n}", "bornIn", born(n)) for n in range(2, 240)]
-    claims += [claim("person 0", "bornIn", born(0)), claim("person 1", "bornIn", home(5))]
-    labels = [claim(f"person {n}", "bornIn", born(n)) | {"label": 1} for n in range(21, 240, 7)]
-    wrong = [claim(f"person {n}", "bornIn", home(n + bool(n % 21))) for n in range(21, 240, 14)]
-    labels += [each | {"label": 0} for each in wrong]
-    claims = [each | {"source": "crawl"} for each in claims + wrong]
+    wrong = {n: home(n + 1 + n // 7 % 7) for n in range(1, 240, 21)}
+    births = [claim(f"person {n}", "bornIn", wrong.get(n, born(n))) for n in range(240)]
+    labels = [births[n] | {"label": int(n not in wrong)} for n in range(21, 240) if n % 21 < 3]
+    claims = [each | {"source": "crawl"} for each in claims + births]
     config = {"predicates": {"bornIn": {"verify": True, "values": 3}}}
     config["sources"] = {"crawl": {"trust": 0.6}}
     plain, judged = (
