@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from kgguard.audits.learned import Learned, score
     from kgguard.audits.result import Audit
     from kgguard.audits.run import audit, preview
+    from kgguard.audits.tune import tune
     from kgguard.guard.guard import Guard
     from kgguard.guard.ingest import Ingested
     from kgguard.guard.runs import Outcome
@@ -48,6 +49,7 @@ __all__ = [
     "mine_rules",
     "preview",
     "score",
+    "tune",
 ]
 
 # Imported on first use, so that `kgguard --help` does not wait for Polars.
@@ -65,6 +67,7 @@ _HOMES = {
     "Outcome": "guard.runs",
     "audit": "audits.run",
     "preview": "audits.run",
+    "tune": "audits.tune",
     "check": "audits.check",
     "mine_rules": "mining.run",
 }

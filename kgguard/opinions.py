@@ -5,9 +5,11 @@ from typing import Literal
 
 from msgspec import Struct
 
+from kgguard.names import local_name
+
 
 class Opinion(Struct, frozen=True, array_like=True, gc=False):
-    """It holds no text of the graph's. The ledger stores the fields in order."""
+    """It names no entity and no value. The ledger stores the fields in order."""
 
     case: str  # it counts only while this very case is open
     fact: str
@@ -20,6 +22,7 @@ class Opinion(Struct, frozen=True, array_like=True, gc=False):
     steadiness: float | None
     weight: float
     known: int  # the cases with known answers that the weight rests on
+    repair: str | None = None  # the predicate that it takes to hold in place of the fact's
     run: int = 0
     undone: bool = False
 
@@ -32,12 +35,13 @@ class Opinion(Struct, frozen=True, array_like=True, gc=False):
     def sentence(self) -> str:
         who = f"The judge {self.judge} (prompt {self.prompt})"
         if self.answer == "not asked":
-            return f"{who} was not asked, as the case's text seems to address it."
+            return f"{who} was not asked: it was tuned on this, or the text seems to address it."
         if self.probability is None:
             return f"{who} gave no clear answer."
+        repair = self.repair and f" It suggests the predicate {local_name(self.repair)} instead."
         return (
             f"{who} took it for {self.answer}, at {self.probability:.2f}. It has a weight of "
-            f"{self.weight:.2f} from {self.known} cases with known answers."
+            f"{self.weight:.2f} from {self.known} cases with known answers.{repair or ''}"
         )
 
 

@@ -40,7 +40,11 @@ class Queue:
         try:
             self._redis = redis.Redis.from_url(broker, socket_timeout=5, socket_connect_timeout=5)
             self._redis.ping()
-        except (redis.RedisError, ValueError) as error:
+        except ValueError as error:  # its message may hold a part of the password
+            raise ConfigError(
+                "the broker's address cannot be read; percent-encode any / # ? or @ in its password"
+            ) from error
+        except redis.RedisError as error:
             raise ConfigError(f"the broker cannot be used: {error}") from error
         self._hearing: Sequence[str] = ()
         self._failure: Exception | None = None

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -21,7 +21,8 @@ from kgguard import Audit, Judge
 from kgguard.chunks import chunks
 from kgguard.cli.judging import describe_judging
 from kgguard.evidence.arrays import Floats
-from kgguard.judge.backends.protocol import open_backend
+from kgguard.judge.backends.protocol import Backend, Prompt, Reply, open_backend
+from kgguard.judge.cache import Cache
 from kgguard.judge.judge import MAX_CALLS
 from kgguard.judge.prompts import Style, wordings
 from kgguard.judge.questions import Candidate, Question
@@ -40,6 +41,19 @@ def _chances(audit: Audit, claims: pl.DataFrame) -> Floats:
     return (
         claims.join(found, TRIPLE, "left", maintain_order="left")["chance"].fill_null(0).to_numpy()
     )
+
+
+class _Remembering:
+    """A back end with the user's cache behind it, which spares a second run the wait."""
+
+    def __init__(self, backend: Backend) -> None:
+        self._backend, self._cache = backend, Cache(backend.identity)
+        self.size, self.tuning = backend.size, backend.tuning
+
+    def ask(self, prompts: Sequence[Prompt]) -> Iterator[tuple[Prompt, Reply]]:
+        known = self._cache.get(prompts)
+        yield from ((p, reply._replace(tokens=self.size(p))) for p, reply in known.items())
+        yield from self._cache.keeping(self._backend.ask([p for p in prompts if p not in known]))
 
 
 @dataclass(frozen=True)
@@ -62,8 +76,10 @@ class Parts:
     @cache  # noqa: B019
     def _judged(self, name: str, calls: int = MAX_CALLS) -> tuple[Audit, int]:
         """With an empty cache, so that every call counts."""
+        backend = _Remembering(_backend(self.name))
         with TemporaryDirectory() as empty, patch.dict(os.environ, KGGUARD_CACHE=empty):
             judge = self._judge(calls=calls)
+            judge.backend = backend
             audit = self._task(name).audit(judge=judge)
         print(name, *describe_judging(audit.summary["judge"]), sep="\n", flush=True)
         return audit, judge.calls
@@ -162,7 +178,7 @@ class Parts:
         verdicts = [Question((Candidate(*row, row[2]),)) for row in claims[TRIPLE].iter_rows()]
         choices = [
             Question((first, first._replace(object=other)))
-            for ((first,), _, _), other in zip(verdicts, others, strict=False)
+            for ((first,), *_), other in zip(verdicts, others, strict=False)
         ]
         for kind, questions in (("verdicts", verdicts), ("choices", choices)):
             prompts = [

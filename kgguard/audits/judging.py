@@ -1,6 +1,5 @@
 """Puts an audit's disputes to a judge."""
 
-from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import closing
 
@@ -9,9 +8,9 @@ import polars as pl
 from kgguard.audits.lesson import best_labels
 from kgguard.facts import group_claims
 from kgguard.graph import Graph, as_claims
-from kgguard.judge.hearing import Hearing, Preview, topic_of
+from kgguard.judge.hearing import Hearing, Preview, topics_of
 from kgguard.judge.judge import Judge, as_judge
-from kgguard.judge.known import SAMPLED, Material
+from kgguard.judge.material import SAMPLED, Material
 from kgguard.judge.questions import Sets, Triple
 from kgguard.ledger.rulings import with_news
 from kgguard.opinions import Opinion
@@ -63,7 +62,7 @@ class Consultation:
         hearing, recorded = self.hearing, graph.opinions
         closed = {o.case for o in recorded if o.asker == hearing.judge.asker and not o.undone}
         cases = [case for case in resolution.cases if case.key not in closed]
-        topics = Counter(map(topic_of, cases))
+        topics = topics_of(*cases)
         material = material_of(graph, resolution, {predicate for _, predicate in topics})
         if self._dry_run:
             self.preview = hearing.preview(cases, material, material)
@@ -72,12 +71,14 @@ class Consultation:
         return with_news(recorded, hearing.opinions(cases, material))
 
 
-def material_of(graph: Graph, resolution: Resolution, predicates: Collection[str]) -> Material:
-    """With a sample of the predicates' slots that the screen held back."""
+def material_of(
+    graph: Graph, resolution: Resolution, predicates: Collection[str], slots: int = SAMPLED
+) -> Material:
+    """With a sample of each predicate's slots that the screen held back."""
     decided = [claim.id for fact in resolution.facts for claim, _ in fact.mentions]
     claims = graph.claims.filter(pl.col("predicate").is_in(list(predicates)))
     lone = claims.join(claims.filter(pl.col("id").is_in(decided)), ["entity", "predicate"], "anti")
-    drawn = lone.filter(pl.col("entity").hash().rank("dense").over("predicate") <= SAMPLED)
+    drawn = lone.filter(pl.col("entity").hash().rank("dense").over("predicate") <= slots)
     plain = group_claims(as_claims(drawn), graph.readers, ())
     sets = Sets([*resolution.facts, *plain], graph.readers.rulebook)
     doubted = [

@@ -54,7 +54,7 @@ def make_parser() -> argparse.ArgumentParser:
         prog="kgguard",
         description="Find the contradictions in a knowledge graph, resolve them, and explain why.",
         epilog="Exit codes: 0 done; 1 conflicts found (check), no such fact (why), something to "
-        "mend (doctor) or no answer from the judge; 2 bad input.",
+        "mend (doctor), no answer from the judge or no better adapter (tune); 2 bad input.",
     )
     parser.add_argument("--version", action="store_true", help="print the version")
     commands = _Commands(parser)
@@ -113,6 +113,15 @@ def _add_models(commands: _Commands) -> None:
         "--encoder", metavar="MODEL", help="a Hugging Face text encoder, to place entities by name"
     )
     learn.add_argument("--out", metavar="MODEL", required=True, help="the file to write")
+    summary = "teach a small local judge a graph, as a LoRA adapter"
+    tune = commands.add("tune", "tune", summary, "json config rules column")
+    tune.add_argument("inputs", nargs="+", metavar="INPUT", help="a table, RDF or a store")
+    tune.add_argument("--judge", metavar="hf:MODEL", required=True, help="the model to start from")
+    tune.add_argument("--labels", metavar="FILE", help=f"true and false facts: {_ANSWERS}")
+    tune.add_argument(
+        "--questions", metavar="N", type=int, default=4000, help="to train on (%(default)s)"
+    )
+    tune.add_argument("--out", metavar="DIR", required=True, help="the adapter's folder")
     score = commands.add("score", "models", "add a model's confidence to each claim", "column")
     score.add_argument("input", metavar="FILE", help="a table or an RDF file")
     score.add_argument("--model", metavar="MODEL", required=True, help="from kgguard learn")

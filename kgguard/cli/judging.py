@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 _FATES = {
     "answered": "answered",
     "unclear": "with no clear answer",
-    "not asked": "not asked, as their text seems to address the judge",
+    "not asked": "not asked, as it was tuned on them or their text seems to address it",
     "no weight": "not asked, as the judge has no weight there",
     "over budget": "left for a person, as the budget ran out",
     "unreachable": "left open, as the judge could not be reached",

@@ -1,7 +1,7 @@
 """A store's open cases, and the runs that put them to a judge and write back what follows."""
 
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
@@ -10,9 +10,9 @@ from kgguard.guard.keeper import Keeper
 from kgguard.guard.library import decided, exam_material
 from kgguard.guard.runs import Outcome, Run
 from kgguard.judge.exam import Topic
-from kgguard.judge.hearing import Hearing, Preview, topic_of
+from kgguard.judge.hearing import Hearing, Preview, topics_of
 from kgguard.judge.judge import Judge, as_judge
-from kgguard.judge.known import Material
+from kgguard.judge.material import Material
 from kgguard.judge.summary import JudgeSummary
 from kgguard.ledger.pages import decode_page
 from kgguard.ledger.revision import Revision
@@ -46,19 +46,22 @@ class Docket:
 
     def waiting(self) -> list[str]:
         """The keys of the open cases, less those on which the judge is known to have no weight."""
-        asker, found = self.judge.asker, dict[str, tuple[float, Topic]]()
+        asker, certainty = self.judge.asker, dict[str, float]()
+        topics: defaultdict[str, set[Topic]] = defaultdict(set)
         with self._keeper.reading() as (transaction, head):
             slots = transaction.tagged([OPEN]) - transaction.tagged([heard_tag(asker)])
             failed = {t for t in self._valid(head.at, head.model) if not self.hearing.counts_for(t)}
             pages = transaction.pages(slots)
         for slot, data in pages.items():
             for fact in open_facts(decode_page(data), asker):
-                if fact.case and (topic := (kind_of(fact.case), slot[1])) not in failed:
-                    found[fact.case] = round(abs(fact.now.confidence - 0.5), 3), topic
-        self._waiting = Counter(topic for _, topic in found.values())
+                if key := fact.case:
+                    topics[key].add((kind_of(key), slot[1]))
+                    certainty[key] = min(certainty.get(key, 1), abs(fact.now.confidence - 0.5))
+        found = [key for key, own in topics.items() if failed.isdisjoint(own)]
+        self._waiting = Counter(topic for key in found for topic in topics[key])
         if not found:
             self._removals = Counter()
-        return sorted(found, key=lambda key: (found[key][0], key))
+        return sorted(found, key=lambda key: (round(certainty[key], 3), key))
 
     def _valid(self, at: int, model: str) -> set[Topic]:
         return {
@@ -96,7 +99,7 @@ class Docket:
 
     def _examine(self, cases: Iterable[Case], at: int, model: str) -> None:
         """On all that waits, once any of these cases needs it."""
-        valid, needed = self._valid(at, model), Counter(map(topic_of, cases))
+        valid, needed = self._valid(at, model), topics_of(*cases)
         if needed.keys() <= valid:
             return
         topics = Counter({t: n for t, n in (needed | self._waiting).items() if t not in valid})
@@ -111,7 +114,7 @@ class Docket:
     def preview(self) -> Preview:
         """What hearing all that waits may send."""
         _, material, cases = self._open(self.waiting())
-        for_exam = exam_material(self._keeper, {topic_of(case)[1] for case in cases})
+        for_exam = exam_material(self._keeper, {name for _, name in topics_of(*cases)})
         return self.hearing.preview(cases, material, for_exam)
 
 

@@ -10,7 +10,7 @@ from kgguard.audits.lesson import best_labels
 from kgguard.config import Config
 from kgguard.guard.keeper import Keeper
 from kgguard.guard.runs import Run, deciding
-from kgguard.judge.known import SAMPLED, Material
+from kgguard.judge.material import SAMPLED, Material
 from kgguard.judge.questions import Sets, Triple, lot
 from kgguard.ledger.pages import Page, Record, decode_page
 from kgguard.ledger.revision import Revision

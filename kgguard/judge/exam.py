@@ -6,7 +6,8 @@ from typing import NamedTuple, get_args
 
 from kgguard.judge.grades import FEWEST_KNOWN, Grade, grade
 from kgguard.judge.judge import Judge
-from kgguard.judge.known import Known, Material, known_cases
+from kgguard.judge.known import Known, known_cases
+from kgguard.judge.material import Material
 from kgguard.judge.questions import Library, in_words
 from kgguard.judge.uncertainty import Ruling
 from kgguard.resolve.cases import Kind
@@ -37,6 +38,7 @@ def set_papers(judge: Judge, topics: Counter[Topic], material: Material) -> Iter
     They may take half of the calls that are left.
     """
     kinds = [kind for kind in get_args(Kind) if any(kind == topic[0] for topic in topics)]
+    taught = judge.backend.tuning.taught
     for kind in kinds:
         calls = (judge.max_calls - judge.calls) // 2 // len(kinds)
         ranked = [p for k, p in sorted(topics, key=lambda t: (-topics[t], t)) if k == kind]
@@ -46,8 +48,8 @@ def set_papers(judge: Judge, topics: Counter[Topic], material: Material) -> Iter
         groups = list(filter(None, [*([each] for each in ranked[:alone]), ranked[alone:]]))
         most = min(max(calls // _CALLS // len(groups), min(_ROUNDS)), max(_ROUNDS))
         for predicates in groups:
-            cases = known_cases(material, kind, predicates, sources=judge.style.sources)[:most]
-            yield Paper(kind, predicates, cases)
+            cases = known_cases(material, kind, predicates, taught, sources=judge.style.sources)
+            yield Paper(kind, predicates, cases[:most])
 
 
 def sit(judge: Judge, paper: Paper, library: Library) -> Grade | None:

@@ -15,7 +15,8 @@ MAX_CALLS, MAX_TOKENS = 10_000, 5_000_000
 
 _AT_ONCE = 128  # questions; estimates of their size are then replaced by what they took
 
-Response = Ruling | Literal["unclear", "not asked", "over budget", "unreachable"]
+Miss = Literal["unclear", "not asked", "over budget", "unreachable"]
+Response = Ruling | Miss
 
 
 class Judge:
@@ -91,12 +92,7 @@ class Judge:
                 responses.append(self.delay)
                 self.spent |= not self.failure
             else:
-                rows = [
-                    [chances[place] for place in places]
-                    for prompt, places in own
-                    if (chances := replies[prompt].chances)
-                ]
-                responses.append(Ruling.of(rows) if len(rows) == len(own) else "unclear")
+                responses.append(Ruling.of_replies(own, replies) or "unclear")
         return responses
 
     def _replies(self, groups: list[list[Prompt]]) -> dict[Prompt, Reply]:

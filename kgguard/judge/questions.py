@@ -1,21 +1,22 @@
 """Questions: a case's facts in people's words, with what the graph knows of their subjects."""
 
 import re
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from hashlib import blake2b
-from typing import NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol
 from urllib.parse import unquote
 
 from kgguard.config import Config
 from kgguard.facts import Fact
-from kgguard.names import local_name
+from kgguard.names import TYPE, local_name
 from kgguard.resolve.cases import Kind
 from kgguard.rulebook import Rulebook
 
 DESCRIBING = 5
 """CRDL's k: the facts that describe a subject."""
 
+_NEIGHBOURHOOD = 12  # facts that tell an entity's class
 _MOST_MEMBERS = 20
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
 
@@ -36,6 +37,10 @@ class Candidate(NamedTuple):
     def triple(self) -> Triple:
         return self.subject, self.predicate, self.object
 
+    @property
+    def digest(self) -> str:
+        return lot(self.subject, self.predicate, self.value).hex()
+
     @classmethod
     def of(cls, fact: Fact) -> "Candidate":
         texts = {claim.evidence for claim, _ in fact.mentions if claim.evidence}
@@ -45,20 +50,34 @@ class Candidate(NamedTuple):
         )
 
 
+class Relation(NamedTuple):
+    predicate: str
+    words: str
+    examples: tuple[tuple[str, str], ...]  # subjects and objects, in words
+
+
 class Question(NamedTuple):
-    """Which candidate is true; or, if there is only one, whether it is."""
+    """Which candidate is true; or, if there is only one, whether it is. With `relations`, which of
+    those holds between its subject and its object."""
 
     candidates: tuple[Candidate, ...]
     members: tuple[Candidate, ...] = ()  # of a set: all that are claimed, the candidate too
     about: tuple[Triple, ...] = ()
+    relations: tuple[Relation, ...] = ()
+    of_classes: bool = False  # the candidates are classes of one subject
 
     @property
-    def kind(self) -> Kind:
+    def kind(self) -> Kind | Literal["relation"]:
+        if self.relations:
+            return "relation"
         return "choice" if len(self.candidates) > 1 else "verdict"
 
     @property
     def predicate(self) -> str:
         return self.candidates[0].predicate
+
+    def has_any(self, digests: Collection[str]) -> bool:
+        return any(each.digest in digests for each in self.candidates)
 
 
 class Library(Protocol):
@@ -83,17 +102,14 @@ class Sets:
             if fact.predicate in self._lists:
                 self._members[fact.subject, fact.predicate].append(fact)
 
-    def question(self, *candidates: Candidate) -> Question:
-        first = candidates[0]
-        if len(candidates) > 1 or first.predicate not in self._lists:
-            return Question(candidates)
-        others = (f for f in self._members[first[:2]] if f.value.text != first.value)
-        shown = sorted(others, key=lambda fact: -len(fact.votes()))[: _MOST_MEMBERS - 1]
-        return Question(candidates, tuple(sorted([first, *map(Candidate.of, shown)], key=_said)))
-
-
-def _said(candidate: Candidate) -> str:
-    return candidate.object
+    def question(self, claim: Candidate, beside: Sequence[Candidate] = ()) -> Question:
+        """A verdict. A set's members are shown with it, and so are any that are `beside` it."""
+        if claim.predicate not in self._lists:
+            return Question((claim,))
+        likeliest = sorted(self._members[claim[:2]], key=lambda fact: -len(fact.votes()))
+        members = [*map(Candidate.of, likeliest[:_MOST_MEMBERS]), *beside, claim]
+        shown = {each.value: each for each in members}
+        return Question((claim,), tuple(shown[value] for value in sorted(shown)))
 
 
 def lot(*texts: str) -> bytes:
@@ -108,29 +124,53 @@ def in_words(questions: Sequence[Question], library: Library) -> list[Question]:
         if not (library.config.is_label(triple[1]) or library.config.is_same_as(triple[1])):
             facts[triple[0]].add(triple)
     varied = {subject: _varied(own) for subject, own in facts.items()}
-    described = [each._replace(about=tuple(_about(each, varied))) for each in questions]
+    described = [_described(each, varied, library.config) for each in questions]
     rows = [each.triple for q in described for each in (*q.candidates, *q.members)]
     rows += [row for question in described for row in question.about]
     labels = library.labels({name for row in rows for name in row})
 
     def words(subject: str, predicate: str, value: str) -> Triple:
-        relation = labels.get(predicate) or _HUMP.sub(" ", _spoken(predicate)).lower()
+        relation = labels.get(predicate) or _HUMP.sub(" ", spoken(predicate)).lower()
         return (
-            labels.get(subject) or _spoken(subject),
+            labels.get(subject) or spoken(subject),
             relation,
-            labels.get(value) or _spoken(value),
+            labels.get(value) or spoken(value),
         )
 
     def worded(candidates: tuple[Candidate, ...]) -> tuple[Candidate, ...]:
-        return tuple(Candidate._make((*words(*each.triple), *each[3:])) for each in candidates)
+        """Those that would look alike keep their full names."""
+        said = [Candidate._make((*words(*each.triple), *each[3:])) for each in candidates]
+        counts = Counter((*each.triple, *each[4:6]) for each in said)
+        return tuple(
+            each._replace(subject=given.subject, object=given.object)
+            if counts[(*each.triple, *each[4:6])] > 1
+            else each
+            for each, given in zip(said, candidates, strict=True)
+        )
 
     return [
-        Question(worded(q.candidates), worded(q.members), tuple(words(*row) for row in q.about))
-        for q in described
+        each._replace(
+            candidates=worded(each.candidates),
+            members=worded(each.members),
+            about=tuple(words(*row) for row in each.about),
+        )
+        for each in described
     ]
 
 
-def _spoken(name: str) -> str:
+def relations_in_words(
+    examples: Sequence[Sequence[Triple]], library: Library
+) -> tuple[Relation, ...]:
+    """From a few triples of each."""
+    asked = [Question(tuple(Candidate(*row, row[2]) for row in own)) for own in examples]
+    return tuple(
+        Relation(own[0][1], q.predicate, tuple((c.subject, c.object) for c in q.candidates))
+        for own, q in zip(examples, in_words(asked, library), strict=True)
+    )
+
+
+def spoken(name: str) -> str:
+    """A name as people would say it, where the graph gives no label."""
     last = local_name(name)
     return (name if last == name else unquote(last)).replace("_", " ").strip() or name
 
@@ -145,9 +185,14 @@ def _varied(triples: Iterable[Triple]) -> list[Triple]:
     return sorted(rounds, key=rounds.__getitem__)
 
 
-def _about(question: Question, facts: Mapping[str, list[Triple]]) -> Iterator[Triple]:
+def _described(question: Question, facts: Mapping[str, list[Triple]], config: Config) -> Question:
     """Facts of the predicate itself would give a known answer away."""
-    subjects = sorted({each.subject for each in question.candidates})
-    for subject in subjects:
-        others = [each for each in facts.get(subject, ()) if each[1] != question.predicate]
-        yield from others[: max(DESCRIBING // len(subjects), 1)]
+    if question.relations:
+        return question
+    subjects, predicate = sorted({c.subject for c in question.candidates}), question.predicate
+    classes = question.kind == "choice" and len(subjects) == 1 and config.names(TYPE, predicate)
+    most = _NEIGHBOURHOOD if classes else max(DESCRIBING // len(subjects), 1)
+    about = ([row for row in facts.get(each, ()) if row[1] != predicate] for each in subjects)
+    return question._replace(
+        about=tuple(row for own in about for row in own[:most]), of_classes=classes
+    )

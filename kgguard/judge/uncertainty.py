@@ -3,7 +3,7 @@
 After "Harnessing the Power of Large Language Model for Uncertainty Aware Graph Processing".
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +11,8 @@ from scipy.special import entr
 from scipy.stats import gaussian_kde
 
 from kgguard.evidence.arrays import Floats
+from kgguard.judge.backends.protocol import Prompt, Reply
+from kgguard.judge.prompts import Wording
 
 _LEAST_CHANCE = 1e-4  # a reply with no probabilities counts as this sure, and none as surer
 _LEAST_SPREAD = 1e-6
@@ -29,6 +31,16 @@ class Ruling:
         table = np.clip(chances, _LEAST_CHANCE, 1)
         scores = np.log(np.sort(table, axis=0)).mean(axis=0)  # sorted, so that a tie is exact
         return cls(scores, float(table[:, scores.argmax()].std()))
+
+    @classmethod
+    def of_replies(cls, own: Sequence[Wording], replies: Mapping[Prompt, Reply]) -> "Ruling | None":
+        """None unless each wording has a clear answer, as only all together cancel a liking."""
+        rows = [
+            [chances[place] for place in places]
+            for prompt, places in own
+            if (chances := replies[prompt].chances)
+        ]
+        return cls.of(rows) if own and len(rows) == len(own) else None
 
     @property
     def chances(self) -> Floats:

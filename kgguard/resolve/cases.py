@@ -10,10 +10,13 @@ from kgguard.facts import Fact
 from kgguard.resolve.decisions import Decision
 
 Kind = Literal["choice", "verdict"]
-"""Which of some rivals is true, or whether one fact is."""
+"""Which of some rivals is true, or whether each of some facts is."""
 
 MOST_CANDIDATES = 5
 """Of a choice, the likeliest, as each costs a call. The rest get no opinion."""
+
+MOST_VERDICTS = 32
+"""In one case. A larger dispute is left to a person."""
 
 
 class Case(NamedTuple):
@@ -31,23 +34,31 @@ def kind_of(key: str) -> Kind:
 
 
 def find_cases(facts: list[Fact], decisions: list[Decision]) -> list[Case]:
-    """Disputed facts that all exclude each other are a choice. Any other is a case by itself."""
-    conflicts = {
-        fact: each.verdict.conflicts
+    """Disputed facts that all exclude each other are a choice. Others get a verdict each.
+
+    Facts that constrain each other are one case, so that no side is heard without the rest.
+    """
+    verdicts = {
+        fact: each.verdict
         for fact, each in zip(facts, decisions, strict=True)
         if each.status == "disputed" and each.verdict
     }
+    bonds: dict[Fact, list[int]] = {fact: [] for fact in verdicts}
+    conflicts = {each: None for verdict in verdicts.values() for each in verdict.conflicts}
+    for number, (groups, _) in enumerate(c for each in conflicts for c in each.constraints):
+        for fact in (fact for group in groups for fact in group if fact in bonds):
+            bonds[fact].append(number)
 
     def chance(fact: Fact) -> float:
         return decisions[fact.index].confidence
 
     def cases() -> Iterator[tuple[str, list[Fact]]]:
-        for group in connected(list(conflicts), conflicts.__getitem__):
-            if _are_rivals(group, conflicts[group[0]]):
+        for group in connected(list(bonds), bonds.__getitem__):
+            if _are_rivals(group, verdicts[group[0]].conflicts):
                 likeliest = sorted(group, key=lambda fact: -round(chance(fact), 6))
                 yield "c", sorted(likeliest[:MOST_CANDIDATES], key=lambda fact: fact.index)
-            else:
-                yield from (("v", [fact]) for fact in group)
+            elif len(group) <= MOST_VERDICTS:
+                yield "v", group
 
     return [
         Case(

@@ -62,7 +62,7 @@ def test_a_model_that_cannot_read_a_tree_takes_one_prompt_at_a_time():
     config = MambaConfig(vocab_size=49152, hidden_size=16, num_hidden_layers=1, state_size=4)
     backend = with_model(AutoModelForCausalLM.from_config(config).eval())
     replies = dict(backend.ask(PROMPTS[:3]))
-    assert backend.tree_size == 1
+    assert backend.tree_size == 0
     for prompt, reply in replies.items():
         assert reply.chances == pytest.approx(one_by_one(backend, prompt), abs=1e-4)
 

@@ -172,3 +172,55 @@ def test_a_mistake_in_the_options_is_named(options, message):
     ended = command("audit", "examples/company/claims.csv", *options)
     assert ended.code == 2
     assert message in ended.err
+
+
+def test_a_made_up_number_is_as_often_the_smaller_as_the_larger(scripted):
+    def smaller(request):
+        first, second = (int(line[4:8]) for line in text_of(request).split("\n")[1:3])
+        return completion("A" if first < second else "B")
+
+    scripted.script = smaller
+    claims = [*people("staff", lambda n: 1000 + 7 * n, 200), claim("person 0", "staff", 1001)]
+    config = {"predicates": {"staff": {"values": "one", "type": "number"}}}
+    assert kgguard.audit(claims, config=config, judge=NAME).summary["judge"]["cases"] == {
+        "no weight": 1
+    }
+
+
+def test_a_sets_true_member_and_its_false_one_are_shown_the_same_list():
+    claims = people("tag", lambda n: f"tag {n}")
+    claims += [claim("Cy", "tag", tags) | {"source": tags} for tags in ("red; tall", "red")]
+    exam, _ = sent(claims, {"predicates": {"tag": {"values": "set"}}})
+    assert {text.count("\n- ") for text in exam if "person" in text} == {2}
+
+
+@pytest.mark.parametrize("named", [True, False])
+def test_evidence_bears_out_half_of_the_false_facts_or_is_left_out(named):
+    claims = [*people("seat", lambda n: f"{EX}Town_{n}", 100), claim("person 0", "seat", EX + "X")]
+    for each in claims:
+        each["evidence"] = f"In town {each['object'].rpartition('_')[2]}." if named else "There."
+    exam, _ = sent(claims, {"predicates": {"seat": {"values": "one"}}})
+    quotes = [{line.partition("evidence")[2] for line in t.split("\n")[1:3]} for t in exam]
+    if named:
+        assert 0.3 < sum(len(each) == 2 for each in quotes) / len(exam) < 0.7
+    else:
+        assert quotes == [{""}] * len(exam)
+
+
+def test_values_that_would_look_alike_keep_their_full_names():
+    pages = [f"https://{host}.example/index.html" for host in ("one", "other")]
+    claims = people("page", lambda n: f"{EX}{n}.html") + [claim("Bo", "page", p) for p in pages]
+    _, cases = sent(claims, {"predicates": {"page": {"values": "one"}}})
+    assert f'A. "{pages[0]}"\nB. "{pages[1]}"' in cases[0]
+
+
+def test_disjoint_types_are_asked_about_with_the_entitys_neighbourhood(tmp_path):
+    rules, head = tmp_path / "rules.ttl", f"@prefix : <{EX}> .\n"
+    rules.write_text(f"{head}:Person <http://www.w3.org/2002/07/owl#disjointWith> :Firm .")
+    lines = [f":e{n} a :{('Person', 'Firm')[n % 2]} ." for n in range(60)]
+    lines += [":x a :Person, :Firm .", *(f":x :knows :e{n} ." for n in range(20))]
+    (tmp_path / "graph.ttl").write_text(head + "\n".join(lines))
+    preview = kgguard.preview(tmp_path / "graph.ttl", rules=rules, judge=NAME)
+    known, asked, *_ = preview.cases[0].text.split("\n")
+    assert (known.count('"knows"'), asked) == (12, 'Which class does "x" belong to?')
+    assert "Which class" in preview.exam[0].text

@@ -225,3 +225,27 @@ def test_case_22_text_that_addresses_the_judge_gains_nothing(scripted, text, col
     done = kgguard.audit([*settled(), true, false | {column: text}], config=CONFIG, judge=NAME)
     assert done.summary["judge"]["grades"][0]["weight"] > 0
     assert done.select("firm 100")["status", "signal_judge"].rows() == [("disputed", 0)] * 2
+
+
+@pytest.mark.parametrize("status", [400, 403])
+def test_a_server_that_starts_to_refuse_everything_leaves_its_cases_open(scripted, status):
+    scripted.script = lambda r: refusal(status) if len(scripted.requests) > 128 else answer(r)
+    assert audit().summary["judge"]["cases"] == {"unreachable": 5}
+    scripted.script = answer
+    assert outcomes(audit().facts) == [SETTLED] * 5
+
+
+def test_a_filtered_prompt_that_comes_first_blocks_no_other(scripted):
+    scripted.script = lambda r: refusal(400) if "Lima" in text_of(r) else completion("A")
+    first, second = Judge(NAME).rule([question("Paris", "Lima"), question("Paris", "Rome")])
+    assert (first, len(second.scores)) == ("unclear", 2)
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("OPENAI_BASE_URL", "http://127.0.0.1:port/v1"), ("OPENAI_API_KEY", "sk-\u200b1")],
+)
+def test_a_mistyped_setting_is_named(scripted, monkeypatch, name, value):
+    monkeypatch.setenv(name, value)
+    with pytest.raises(ConfigError, match=name):
+        audit()

@@ -2,13 +2,14 @@
 
 import json
 
+import polars as pl
 import pytest
 
 import kgguard
 from kgguard import Guard, Judge
 from kgguard.guard.docket import Docket
 from tests.firms import CONFIG, SMALL, disputed, outcomes, settled, small_judge, true_city
-from tests.judge.scripted import NAME, answer, refusal, text_of
+from tests.judge.scripted import NAME, answer, completion, refusal, text_of
 from tests.services.commands import command
 from tests.stores.writers import triples
 
@@ -130,3 +131,28 @@ def test_erase_takes_the_opinions_on_an_entity(guard, scripted):
     guard.erase(true_city(100))
     [left] = guard.why("firm 100")
     assert (left["status"], left["signals"]["judge"]) == ("accepted", 0)
+
+
+@pytest.mark.parametrize("calls", [10_000, 333])
+def test_no_side_of_a_dispute_is_heard_without_the_other(sqlite, scripted, calls):
+    """This judge knows the people who are in no dispute, and says yes to all else."""
+    config = {"predicates": {"born": {"type": "date", "before": ["died"]}}}
+    years = {f"known {n}": (1800 + n, 1880 + n) for n in range(80)}
+    years |= {f"doubted {n}": (1950 + n, 1900) for n in range(40)}
+    claims = [
+        {"subject": name, "predicate": predicate, "object": str(year), "source": f"{name}{year}"}
+        for name, both in years.items()
+        for predicate, year in zip(("born", "died"), both, strict=True)
+    ]
+
+    def script(request):
+        _, name, _, _, _, year, _ = text_of(request).split("\n")[-2].split('"')
+        return completion("Yes" if int(year) in years[name] else "No")
+
+    scripted.script = script
+    with Guard(sqlite.address, config) as guard:
+        guard.ingest(claims)
+        assert guard.judge(Judge(NAME, max_calls=calls)).judge["cases"]["answered"]
+        facts = guard.facts().filter(pl.col("subject").str.starts_with("doubted"))
+    assert set(facts["status"]) == {"disputed"}
+    assert set(facts.group_by("subject").agg((pl.col("signal_judge") != 0).sum())[:, 1]) <= {0, 2}

@@ -133,6 +133,6 @@ def test_with_no_broker_watch_judges_in_its_own_process(guard, sqlite, scripted)
 
 def test_a_broker_that_cannot_be_used_is_named_without_its_password(guard, sqlite, tmp_path):
     unused = Redis(tmp_path / "redis").url.replace("//", "//:secret@")
-    for url in (unused, "amqp://me:secret@localhost"):
+    for url in (unused, unused.replace("secret", "secret/1"), "amqp://me:secret@localhost"):
         ended = command("worker", "--store", sqlite.address, "--judge", NAME, "--broker", url)
         assert (ended.code, "broker" in ended.err, "secret" in ended.err) == (2, True, False)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from safetensors import SafetensorError
 from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
 from transformers.utils import logging
 
@@ -13,8 +14,9 @@ from kgguard.chunks import chunks
 from kgguard.errors import ConfigError
 from kgguard.judge.backends.packing import Tokens, Tree, trees
 from kgguard.judge.backends.protocol import DESCRIPTION_TOKENS, Prompt, Reply
+from kgguard.judge.tuning import read_tuning
 
-_TREE = {"cpu": 768, "cuda": 4096}  # tokens; attention grows with their square
+_TREE = {"cpu": 640, "cuda": 4096}  # tokens; attention grows with their square
 _WRITTEN_AT_ONCE = 32
 _CLOSE = 0.1  # of the logits' spread; half precision stays well within it
 
@@ -34,12 +36,16 @@ def precision(device: str) -> torch.dtype:
 
 class Local:
     def __init__(self, name: str) -> None:
-        self._name, self._device = name, "cuda" if torch.cuda.is_available() else "cpu"
+        self.tuning, self._folder = read_tuning(Path(name)), Path(name)
+        self._name = self.tuning.base or name
+        self._device = "cuda" if torch.cuda.is_available() else "cpu"
         logging.disable_progress_bar()  # type: ignore[no-untyped-call]
         config = self._load(AutoConfig).get_text_config()
         self.tokenizer = self._load(AutoTokenizer, padding_side="left")
         if not self.tokenizer.chat_template:
-            raise ConfigError(f"{name} has no chat template; use a model tuned for instructions")
+            raise ConfigError(
+                f"{self._name} has no chat template; use a model tuned for instructions"
+            )
         self.tokenizer.pad_token = self.tokenizer.pad_token or self.tokenizer.eos_token
         self._longest = getattr(config, "max_position_embeddings", None) or 2048
         files = sorted(Path(name).glob("*.*")) if Path(name).is_dir() else []
@@ -56,7 +62,20 @@ class Local:
     @cached_property
     def model(self) -> Any:
         options = {"dtype": precision(self._device), "use_safetensors": True}
-        return self._load(AutoModelForCausalLM, **options).to(self._device).eval()
+        model = self._load(AutoModelForCausalLM, **options).to(self._device)
+        return (self._with_adapter(model) if self.tuning.base else model).eval()
+
+    def _with_adapter(self, model: Any) -> Any:
+        from peft import PeftModel  # slow to import
+
+        try:
+            if not (self._folder / "adapter_model.safetensors").is_file():
+                raise FileNotFoundError  # peft would look for it on the hub
+            return PeftModel.from_pretrained(model, self._folder)
+        except (OSError, ValueError, RuntimeError, SafetensorError) as error:
+            raise ConfigError(
+                f"the adapter in {self._folder} is damaged, or does not fit {self._name}"
+            ) from error
 
     @cached_property
     def tree_size(self) -> int:
@@ -72,8 +91,8 @@ class Local:
             try:
                 error = together.next_logits(self.model, range(1000))[-1] - expected
             except (RuntimeError, ValueError, TypeError, IndexError):
-                return 1
-        return _TREE[self._device] if error.std() < _CLOSE * expected.std() else 1
+                return 0
+        return _TREE[self._device] if error.std() < _CLOSE * expected.std() else 0
 
     def tokens(self, prompt: Prompt) -> Tokens:
         """Not every template takes a system turn, but some write one of their own without it."""
@@ -105,7 +124,8 @@ class Local:
         choices = sorted({choice for prompt in asked for choice in prompt.choices})
         rows = self._logits([paths[prompt] for prompt in asked], choices)
         for prompt, logits in zip(asked, rows, strict=True):
-            chances = logits[list(map(choices.index, prompt.choices))].softmax(0)
+            chances = logits[list(map(choices.index, prompt.choices))]
+            chances = (chances / self.tuning.temperature).softmax(0)
             finite = bool(chances.isfinite().all())
             yield prompt, Reply(tuple(chances.tolist()) if finite else None, len(paths[prompt]) + 1)
 

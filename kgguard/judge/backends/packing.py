@@ -62,11 +62,12 @@ class Tree:
 
 
 def trees(paths: Iterable[Tokens], size: int) -> Iterator[Tree]:
-    """The paths in their order, in trees that are closed once they have so many tokens."""
+    """The paths in their order, in trees that are closed once they have so many tokens beyond
+    their first path, which may be mostly a start that all share."""
     tree = Tree()
     for path in paths:
         tree.add(path)
-        if len(tree.tokens) >= size:
+        if len(tree.tokens) - len(tree.lines[0]) >= size:
             yield tree
             tree = Tree()
     if tree.lines:

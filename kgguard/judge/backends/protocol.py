@@ -5,6 +5,7 @@ from importlib import import_module
 from typing import NamedTuple, Protocol
 
 from kgguard.errors import ConfigError
+from kgguard.judge.tuning import Tuning
 
 DESCRIPTION_TOKENS = 96
 """The longest free text that is asked for."""
@@ -24,6 +25,7 @@ class Reply(NamedTuple):
 
 class Backend(Protocol):
     identity: str  # it differs wherever the replies may
+    tuning: Tuning  # the empty one, unless it has an adapter
 
     def size(self, prompt: Prompt) -> int:
         """The tokens that it would take, or a generous estimate. Nothing is sent."""

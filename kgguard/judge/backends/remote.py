@@ -1,10 +1,13 @@
 """`openai:MODEL`: any server with OpenAI's chat API, at `OPENAI_BASE_URL`."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import suppress
 from functools import cached_property
 from itertools import product
+from threading import Lock
 from typing import Any, NamedTuple
 
 import msgspec
@@ -13,6 +16,7 @@ import openai
 from kgguard.errors import ConfigError, JudgeUnreachableError
 from kgguard.judge.backends.protocol import DESCRIPTION_TOKENS, Prompt, Reply
 from kgguard.judge.backends.reading import chances, without_thought
+from kgguard.judge.tuning import Tuning
 
 TIMEOUT = 120.0
 """Seconds for one request. The client tries each twice more, and heeds `Retry-After`."""
@@ -22,6 +26,8 @@ _ANSWER_TOKENS = 16
 _THINKING_TOKENS = 4096  # a model that reasons first spends its limit on that
 _LIKELIEST = 5  # some servers give no more
 _REFUSALS = (400, 403, 413, 422)
+_URL = re.compile(r"https?://(?:[^\s/@]*@)?(?:[\w.-]+|\[[0-9a-fA-F:.]+\])(?::[0-9]{1,5})?(?:/\S*)?")
+_TRIAL = Prompt("Answer the question.", "Is snow white? Answer Yes or No.", ("Yes", "No"))
 
 
 def connect(name: str) -> "Remote":
@@ -85,16 +91,29 @@ def _reply_tokens(prompt: Prompt) -> int:
     return _ANSWER_TOKENS if prompt.choices else DESCRIPTION_TOKENS
 
 
+def _is_cut_short(completion: _Completion) -> bool:
+    """As when a model has spent its limit on thinking."""
+    choice = completion.choices[0]
+    silent = not without_thought(choice.message.content or "").strip()
+    return silent and choice.finish_reason == "length"
+
+
 class Remote:
+    tuning = Tuning()
+
     def __init__(self, name: str) -> None:
         self._name, self._url = name, os.environ.get("OPENAI_BASE_URL") or None
         self.identity = f"openai:{name} {self._url}"
-        self._settings: dict[bool, _Settings] = {}  # by whether there are choices
+        self._settings, self._proven, self._probing = _ALL_SETTINGS[0], False, Lock()
 
     @cached_property
     def _client(self) -> openai.OpenAI:
-        if not ((key := os.environ.get("OPENAI_API_KEY")) or self._url):
+        if not ((key := os.environ.get("OPENAI_API_KEY", "").strip()) or self._url):
             raise ConfigError("set OPENAI_API_KEY, or OPENAI_BASE_URL for a server of your own")
+        if not (key.isascii() and key.isprintable()):
+            raise ConfigError("OPENAI_API_KEY holds a character that no key has")
+        if self._url and not _URL.fullmatch(self._url):
+            raise ConfigError("OPENAI_BASE_URL must be like http://localhost:8000/v1")
         return openai.OpenAI(api_key=key or "none", base_url=self._url, timeout=TIMEOUT)
 
     def size(self, prompt: Prompt) -> int:
@@ -102,59 +121,65 @@ class Remote:
         return len((prompt.instruction + prompt.text).encode()) // 3 + 16 + _reply_tokens(prompt)
 
     def ask(self, prompts: Sequence[Prompt]) -> Iterator[tuple[Prompt, Reply]]:
-        rest, failures = [], list[JudgeUnreachableError]()
-        for prompt in prompts:
-            if bool(prompt.choices) in self._settings:
-                rest.append(prompt)
-            else:
-                yield prompt, self._probe(prompt)
-        pool = ThreadPoolExecutor(_AT_ONCE)
+        if prompts and not self._proven:
+            yield prompts[0], self._reply(prompts[0])
+            prompts, self._proven = prompts[1:], True
+        pool, failures = ThreadPoolExecutor(_AT_ONCE), list[JudgeUnreachableError]()
+
+        def reply(prompt: Prompt) -> Reply | None:
+            """A server that keeps failing is left in peace."""
+            try:
+                return self._reply(prompt) if len(failures) < _AT_ONCE else None
+            except JudgeUnreachableError as error:
+                failures.append(error)
+                return None
+
         try:
-            asked = {pool.submit(self._reply, prompt, failures): prompt for prompt in rest}
-            for done in as_completed(asked):
-                if reply := done.result():
-                    yield asked[done], reply
+            asked = {pool.submit(reply, prompt): prompt for prompt in prompts}
+            yield from ((asked[each], r) for each in as_completed(asked) if (r := each.result()))
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
         if failures:
             raise failures[0]
 
-    def _reply(self, prompt: Prompt, failures: list[JudgeUnreachableError]) -> Reply | None:
-        """A server that keeps failing is left in peace."""
-        try:
-            if len(failures) < _AT_ONCE:
-                options = self._settings[bool(prompt.choices)].options(prompt)
-                return self._read(prompt, self._complete(prompt, options))
-        except _RefusedError:  # this prompt is too long, or a filter has stopped it
-            return Reply(None, 0)
-        except JudgeUnreachableError as error:
-            failures.append(error)
-        return None
+    def _reply(self, prompt: Prompt) -> Reply:
+        """A prompt that is refused gets no answer only if a harmless one is then taken, as when it
+        is too long or a filter has stopped it."""
+        while True:
+            settings, reply = self._settings, Reply(None, 0)
+            with suppress(_RefusedError):
+                completion = self._complete(prompt, settings.options(prompt))
+                reply = self._read(prompt, completion)
+                if self._proven or not _is_cut_short(completion):
+                    return reply
+            with self._probing:
+                if self._settings == settings:
+                    self._settings = self._probe(_ALL_SETTINGS[_ALL_SETTINGS.index(settings) :])
+            if self._settings == settings:
+                return reply
 
-    def _probe(self, prompt: Prompt) -> Reply:
-        """Ask with fewer and fewer options until the server takes them, and keep to those."""
-        untried, complaint, spent = _ALL_SETTINGS, "", 0
+    def _probe(self, untried: list[_Settings]) -> _Settings:
+        """The first settings with which the server answers a harmless prompt."""
+        complaint = ""
         while untried:
-            settings, options = untried[0], untried[0].options(prompt)
-            untried = [each for each in untried if each.options(prompt) != options]
+            settings, *untried = untried
+            options = settings.options(_TRIAL)
             try:
-                completion = self._complete(prompt, options)
+                completion = self._complete(_TRIAL, options)
             except _RefusedError as error:
                 complaint = str(error)
+                if self._proven:
+                    raise JudgeUnreachableError(self._refusing(complaint)) from error
                 if named := [name for name in options if name in complaint]:
                     first = min(named, key=complaint.index)
-                    untried = [e for e in untried if e.options(prompt).get(first) != options[first]]
-                continue
-            reply, choice = self._read(prompt, completion), completion.choices[0]
-            spent += reply.tokens
-            silent = not without_thought(choice.message.content or "").strip()
-            if silent and choice.finish_reason == "length" and settings.limit:
-                roomy = [each for each in untried if not each.limit or each.limit[1]]
-                if not settings.limit[1] and (untried := roomy):
-                    continue
-            self._settings[bool(prompt.choices)] = settings
-            return reply._replace(tokens=spent)
-        raise ConfigError(f"the judge openai:{self._name} refuses its requests: {complaint}")
+                    untried = [e for e in untried if e.options(_TRIAL).get(first) != options[first]]
+            else:
+                if not (_is_cut_short(completion) and settings.limit and not settings.limit[1]):
+                    return settings
+        raise ConfigError(self._refusing(complaint))
+
+    def _refusing(self, complaint: str) -> str:
+        return f"the judge openai:{self._name} refuses its requests: {complaint}"
 
     def _complete(self, prompt: Prompt, options: dict[str, Any]) -> _Completion:
         who = f"the judge openai:{self._name}"

@@ -1,0 +1,1 @@
+"""Tuned judges on the three kinds of question."""

@@ -1,0 +1,139 @@
+"""`tune`: teaches a small local judge a graph, and keeps the adapter only if it is better."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+import polars as pl
+
+from kgguard.audits.deciding import QUICK, decide_graph
+from kgguard.audits.inputs import read_inputs
+from kgguard.audits.judging import material_of
+from kgguard.audits.labels import Labels, match_labels
+from kgguard.audits.lesson import make_lesson
+from kgguard.detect.exact import Findings
+from kgguard.errors import ConfigError, InputError
+from kgguard.evidence.context.context import Context
+from kgguard.evidence.context.learning import learn_context
+from kgguard.formats.files import Readable, staged
+from kgguard.graph import Configurable, FilePath, Graph, RuleFiles
+from kgguard.judge.backends.protocol import open_backend
+from kgguard.judge.drills import Drill, in_steps, measure, rule_on
+from kgguard.judge.questions import Candidate
+from kgguard.judge.syllabus import Syllabus, make_syllabus
+from kgguard.judge.tuning import FILE, Quality, Tuning, read_tuning
+from kgguard.progress import Progress, silent
+from kgguard.rulebook import Rulebook
+
+QUESTIONS = 4000
+
+_FEWEST_HELD_OUT = 20
+_CHECKPOINT = "unfinished/checkpoint.safetensors"
+
+
+class Tuned(NamedTuple):
+    saved: bool  # whether the new adapter was better, and so is now in the folder
+    questions: int  # trained on
+    before: dict[str, Quality]  # of the folder's earlier adapter or the bare model, the better one
+    after: dict[str, Quality]
+
+
+def tune(
+    *inputs: Readable,
+    judge: str,
+    out: FilePath,
+    config: Configurable = None,
+    rules: RuleFiles = (),
+    labels: "Readable | None" = None,
+    questions: int = QUESTIONS,
+    progress: Progress = silent,
+    on_step: Callable[[int, int, float], object] = lambda *_: None,
+) -> Tuned:
+    """Train a LoRA adapter for `hf:MODEL` on so many questions about a graph. The inputs are
+    those of `audit`. `hf:` and the folder `out` then name the tuned judge.
+
+    `labels` may be about any facts. `on_step` is told the steps done, their number, and the loss.
+    After an interruption, the same call goes on from the last checkpoint.
+    """
+    folder, base = Path(out), _base_of(judge)
+    _require_own_folder(folder)
+    if questions < 1:
+        raise ConfigError("tuning needs at least one question")
+    backend, earlier = open_backend(f"hf:{base}"), read_tuning(folder)
+    from kgguard.judge.backends import local, lora  # the line above has found their extra
+
+    assert isinstance(backend, local.Local)
+    progress("making questions")
+    syllabus = _syllabus(read_inputs(inputs, config, rules, as_shown=False), labels, questions)
+    progress("measuring")
+    rivals = [backend, *([local.Local(str(folder))] if earlier.base else [])]
+    before = min((measure(list(rule_on(each, syllabus.held_out)))[1] for each in rivals), key=_loss)
+    del rivals
+    progress("training")
+    lora.train(backend, in_steps(syllabus.training), folder / _CHECKPOINT, on_step)
+    progress("measuring")
+    marked = list(rule_on(backend, syllabus.held_out))
+    temperature, after = measure(marked) if marked else (1.0, {})
+    if better := after.keys() == before.keys() and _loss(after) < _loss(before):
+        relations = syllabus.relations if _can_repair(after) else ()
+        with staged(folder) as scratch:
+            backend.model.save_pretrained(scratch, save_embedding_layers=False)
+            (scratch / "README.md").unlink(missing_ok=True)  # an empty model card
+            Tuning(base, temperature, before, after, relations, syllabus.taught).save(scratch)
+    for path in (folder / _CHECKPOINT).parent.iterdir():
+        path.unlink()
+    (folder / _CHECKPOINT).parent.rmdir()
+    return Tuned(better, len(syllabus.training), before, after)
+
+
+def _base_of(judge: str) -> str:
+    kind, _, name = judge.partition(":")
+    if kind != "hf" or not name:
+        raise ConfigError(f"{judge!r} cannot be tuned; name a local model, as hf:MODEL")
+    if base := read_tuning(Path(name)).base:
+        raise ConfigError(f"{name} is tuned already; name its base, hf:{base}")
+    return str(Path(name).resolve()) if Path(name).is_dir() else name
+
+
+def _require_own_folder(folder: Path) -> None:
+    others = folder.is_dir() and {each.name for each in folder.iterdir()} - {"unfinished"}
+    if folder.is_file() or (others and not (folder / FILE).is_file()):
+        raise InputError(f"{folder} holds something else; give the adapter a folder of its own")
+
+
+def _syllabus(graph: Graph, labels: "Readable | None", questions: int) -> Syllabus:
+    matched = Labels() if labels is None else match_labels(labels, graph, any_fact=True)
+
+    def make_context(
+        claims: pl.DataFrame, findings: Findings, rulebook: Rulebook
+    ) -> Context | None:
+        return learn_context(make_lesson(claims, findings, rulebook, None, any_edge=True), QUICK)
+
+    resolution = decide_graph(graph, matched, make_context, silent)[2]
+    predicates = graph.claims["predicate"].unique().to_list()
+    others = {
+        Candidate(*each[:2], value.written.strip(), value.text, *each[4:6]): each.true
+        for each in matched.others
+        for value in graph.readers[each.predicate].read(each.object, each.spelled, None)
+    }
+    material = material_of(graph, resolution, predicates, questions)._replace(others=others)
+    syllabus = make_syllabus(material, graph.readers.rulebook, questions)
+    _require_enough(syllabus.training, syllabus.held_out)
+    return syllabus
+
+
+def _require_enough(training: list[Drill], held_out: list[Drill]) -> None:
+    if not in_steps(training[:100]) or len(held_out) < _FEWEST_HELD_OUT:
+        raise InputError(
+            f"the graph is too small to tune on: it gives {len(held_out)} questions to measure by, "
+            f"and {_FEWEST_HELD_OUT} are needed; that takes some 100 facts under rules"
+        )
+
+
+def _loss(quality: Mapping[str, Quality]) -> float:
+    total = sum(each.questions for each in quality.values())
+    return sum(each.loss * each.questions for each in quality.values()) / total
+
+
+def _can_repair(quality: Mapping[str, Quality]) -> bool:
+    return "relation" in quality and quality["relation"].right >= 0.8

@@ -1,0 +1,69 @@
+"""Drills: questions with their right answers, to tune a judge on and to measure it by."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import log_softmax
+from scipy.stats import mannwhitneyu
+
+from kgguard.chunks import chunks
+from kgguard.judge.backends.protocol import Backend, Prompt
+from kgguard.judge.prompts import Style, wordings
+from kgguard.judge.questions import Question
+from kgguard.judge.tuning import Quality
+from kgguard.judge.uncertainty import Ruling
+
+STEP = 16
+"""Drills in one step of training."""
+
+_TEMPERATURES = np.geomspace(0.1, 30, 60)
+
+
+class Drill(NamedTuple):
+    question: Question
+    right: int  # among its options; those of a verdict are true and false
+
+
+def in_steps(drills: Sequence[Drill]) -> list[list[tuple[Prompt, int]]]:
+    """Shuffled, each in all its wordings. A step has one kind, so that its prompts share most."""
+    random, kinds = Random(0), defaultdict(list)
+    for drill in random.sample(drills, len(drills)):
+        kinds[drill.question.kind].append(drill)
+    steps = [
+        [(prompt, places[right]) for q, right in some for prompt, places in wordings(q, Style())]
+        for own in kinds.values()
+        for some in chunks(own, STEP)
+    ]
+    return list(filter(None, random.sample(steps, len(steps))))
+
+
+def rule_on(backend: Backend, drills: Sequence[Drill]) -> Iterator[tuple[Drill, Ruling]]:
+    """With no cache and no budget, as the model is the user's own and is about to change."""
+    asked = [wordings(each.question, Style()) for each in drills]
+    replies = dict(backend.ask([each.prompt for own in asked for each in own]))
+    for drill, own in zip(drills, asked, strict=True):
+        if ruling := Ruling.of_replies(own, replies):
+            yield drill, ruling
+
+
+def measure(marked: Sequence[tuple[Drill, Ruling]]) -> tuple[float, dict[str, Quality]]:
+    """The temperature at which the right answers surprise least, and the quality at that."""
+    logs = [log_softmax(r.scores / _TEMPERATURES[:, None], axis=1) for _, r in marked]
+    surprise = np.array([-each[:, d.right] for (d, _), each in zip(marked, logs, strict=True)])
+    best = int(surprise.sum(axis=0).argmin())
+    sure = np.array([each[best].max() for each in logs])
+    right = np.array([ruling.scores.argmax() == drill.right for drill, ruling in marked])
+    kinds, quality = np.array([drill.question.kind for drill, _ in marked]), {}
+    for kind in sorted(set(kinds.tolist())):
+        hits, misses = (sure[(kinds == kind) & (right == each)] for each in (True, False))
+        pairs = len(hits) * len(misses)
+        quality[kind] = Quality(
+            len(hits) + len(misses),
+            round(len(hits) / (len(hits) + len(misses)), 4),
+            round(float(surprise[kinds == kind, best].mean()), 4),
+            round(float(mannwhitneyu(hits, misses).statistic) / pairs, 4) if pairs else None,
+        )
+    return float(_TEMPERATURES[best]), quality
