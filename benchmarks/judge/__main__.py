@@ -21,7 +21,7 @@ def main() -> None:
     add("--data", type=Path, required=True)
     add("--judge", default="hf:HuggingFaceTB/SmolLM2-1.7B-Instruct")
     add("--validation", action="store_true", help="use only what tuning may see")
-    add("--claims", type=int, default=200, help="in the sample of each set")
+    add("--claims", type=int, default=180, help="in the sample of each set")
     add("--sets", nargs="+", choices=TASKS, default=list(TASKS))
     given = parser.parse_intermixed_args()
     if unknown := set(given.parts) - set(PARTS):

@@ -17,8 +17,8 @@ from kgguard.judge.backends.local import Local
 from kgguard.judge.backends.packing import trees
 from kgguard.judge.backends.protocol import Prompt
 
-RANK, ALPHA, DROPOUT, TARGETS = 8, 16, 0.05, "all-linear"
-RATE = 1e-3
+RANK, ALPHA, DROPOUT, TARGETS = 8, 16, 0.05, ("q_proj", "v_proj")
+RATE = 2e-3
 
 _WARM_UP = 0.05  # of the steps
 _SAVE_EVERY = 30  # seconds
@@ -37,7 +37,10 @@ def train(
 ) -> None:
     """Give the back end's model an adapter. If the same training was interrupted, it goes on from
     the checkpoint, and ends as it would have."""
-    size = backend.tree_size
+    size = backend.tree_size // 2  # attention costs more on the way back
+    attention = backend.model.config._attn_implementation
+    if backend.model.device.type == "cpu":
+        backend.model.set_attn_implementation("eager")  # it trains half as fast again
     with torch.random.fork_rng():
         torch.manual_seed(0)
         config = LoraConfig(r=RANK, lora_alpha=ALPHA, lora_dropout=DROPOUT, target_modules=TARGETS)
@@ -58,7 +61,7 @@ def train(
                 saved.write(done + 1)
                 due = time.monotonic() + _SAVE_EVERY
             on_step(done + 1, len(steps), loss)
-    model.eval()
+    model.eval().set_attn_implementation(attention)
 
 
 def _backward(backend: Local, step: Sequence[Example], size: int) -> float:

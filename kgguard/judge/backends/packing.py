@@ -62,12 +62,13 @@ class Tree:
 
 
 def trees(paths: Iterable[Tokens], size: int) -> Iterator[Tree]:
-    """The paths in their order, in trees that are closed once they have so many tokens beyond
-    their first path, which may be mostly a start that all share."""
+    """The paths in their order, in trees that are closed at so many tokens beyond their first
+    path. That may be mostly a start that all share, so a long one makes its tree larger."""
     tree = Tree()
     for path in paths:
         tree.add(path)
-        if len(tree.tokens) - len(tree.lines[0]) >= size:
+        first = len(tree.lines[0])
+        if not size or len(tree.tokens) - first >= max(size, 2 * first):
             yield tree
             tree = Tree()
     if tree.lines:
