@@ -6,6 +6,7 @@ from unicodedata import normalize
 from msgspec import json
 from msgspec.structs import replace
 
+from kgguard.claims import NODE
 from kgguard.errors import InputError
 from kgguard.formats.spelling import quoted
 from kgguard.guard.keeper import Keeper
@@ -45,6 +46,8 @@ def erase(keeper: Keeper, name: str) -> Outcome:
             s for s in slots if s[1] in measures or _of_properties(revision.pages[s], subject)
         }
         kept = {slot: _scrub(revision.pages[slot], subject) for slot in slots - values}
+        if keeper.store.rdf:  # an IRI is the entity, whatever its predicate is declared to hold
+            kept |= {s: _scrub(revision.pages[s], subject, only_iris=True) for s in values}
         # Only a limit on subjects puts another subject's name in the reasons of a value.
         naming = (slot for slot in slots if slot not in values or slot[1] in revision.links.inverse)
         silenced = {slot for slot in naming if _silence(revision.pages[slot], subject)}
@@ -74,12 +77,12 @@ def _of_properties(page: Page, subject: str) -> bool:
     return any(held.form in ON_NODES for held in page.statements) and subject not in edges
 
 
-def _scrub(page: Page, subject: str) -> list[str] | None:
+def _scrub(page: Page, subject: str, *, only_iris: bool = False) -> list[str] | None:
     """Take the entity out of another subject's page. Returns the kept statements that must go
     with it, or None if the page does not name the entity."""
 
     def names(said: Said) -> bool:
-        return said.object.strip() == subject
+        return said.object.strip() == subject and (said.datatype == NODE or not only_iris)
 
     places = {place for place, entry in enumerate(page.entries) if names(entry.said)}
     renamed = any(fact.entity == subject for fact in page.facts)

@@ -78,6 +78,15 @@ def test_erase_leaves_reified_and_annotated_values(endpoint, graph):
     assert after == endpoint.graph()
 
 
+def test_erase_takes_an_iri_out_of_the_ledger_where_a_date_was_due(endpoint):
+    endpoint.update('INSERT DATA { :ed :born <urn:x:secret> , "1984" . <urn:x:secret> :by :al }')
+    with Guard(endpoint.address, CONFIG) as guard:
+        watch(guard, once=True)
+        guard.erase("urn:x:secret")
+        assert guard.facts()["object", "status"].rows() == [("1984", "accepted")]
+    assert "secret" not in repr(endpoint.ledger()) + repr(endpoint.graph())
+
+
 @pytest.mark.parametrize("key", [{"id": "1984"}, {"id": 1984}, {"name": "1984"}])
 def test_erase_leaves_only_the_key_of_a_node_that_is_also_a_value(neo4j, key):
     neo4j.cypher(

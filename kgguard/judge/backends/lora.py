@@ -44,7 +44,10 @@ def train(
     with torch.random.fork_rng():
         torch.manual_seed(0)
         config = LoraConfig(r=RANK, lora_alpha=ALPHA, lora_dropout=DROPOUT, target_modules=TARGETS)
-        backend.model = model = get_peft_model(backend.model, config).train()
+        try:
+            backend.model = model = get_peft_model(backend.model, config).train()
+        except ValueError as error:
+            raise ConfigError(f"only a model with {' and '.join(TARGETS)} can be tuned") from error
         weights = {name: each for name, each in model.named_parameters() if each.requires_grad}
         optimizer = torch.optim.AdamW(weights.values(), RATE, weight_decay=0, fused=True)
         saved = _Checkpoint(checkpoint, [backend.identity, steps], weights, optimizer)
