@@ -23,10 +23,14 @@ from kgguard.cli.judging import describe_judging
 from kgguard.evidence.arrays import Floats
 from kgguard.judge.backends.protocol import Backend, Prompt, Reply, open_backend
 from kgguard.judge.cache import Cache
+from kgguard.judge.hearing import Hearing, topics_of
 from kgguard.judge.judge import MAX_CALLS
+from kgguard.judge.material import Material
 from kgguard.judge.prompts import Style, wordings
 from kgguard.judge.questions import Candidate, Question
 from kgguard.judge.uncertainty import Steadiness
+from kgguard.opinions import Opinion
+from kgguard.resolve.cases import Case
 
 Row = dict[str, object]
 
@@ -75,14 +79,29 @@ class Parts:
 
     @cache  # noqa: B019
     def _judged(self, name: str, calls: int = MAX_CALLS) -> tuple[Audit, int]:
-        """With an empty cache, so that every call counts."""
-        backend = _Remembering(_backend(self.name))
+        """With an empty cache, so that every call counts. Cases about subjects that are not scored
+        cannot change a score, so their calls are counted and not made."""
+        backend, task, spared = _Remembering(_backend(self.name)), self._task(name), []
+        scored, opinions = set(task.claims["subject"]), Hearing.opinions
+
+        def on_scored(hearing: Hearing, cases: Sequence[Case], material: Material) -> list[Opinion]:
+            kept = {
+                c.key for c in cases if "voices" not in task.claims or c.facts[0].subject in scored
+            }
+            spared.extend(
+                len(case.facts) * (1 if case.kind == "choice" else 2)
+                for case in cases
+                if case.key not in kept and all(map(hearing.counts_for, topics_of(case)))
+            )
+            return opinions(hearing, [case for case in cases if case.key in kept], material)
+
         with TemporaryDirectory() as empty, patch.dict(os.environ, KGGUARD_CACHE=empty):
             judge = self._judge(calls=calls)
             judge.backend = backend
-            audit = self._task(name).audit(judge=judge)
+            with patch.object(Hearing, "opinions", on_scored):
+                audit = task.audit(judge=judge)
         print(name, *describe_judging(audit.summary["judge"]), sep="\n", flush=True)
-        return audit, judge.calls
+        return audit, judge.calls + sum(spared)
 
     def quality(self) -> Iterator[Row]:
         """Calls are for all of a task's claims, and quality is on a sample of them."""

@@ -26,7 +26,7 @@ class Grade:
     """For one kind of case, on one predicate or on several."""
 
     known: int
-    right: float | None = None  # the share of them
+    right: float | None = None  # the share of them, once its lean to yes or no is taken out
     skill: float = 0.0  # beyond what the other signals knew, in standard errors
     weight: float = 0.0
     echo: float = 0.0  # how far the judge's score follows the other signals
@@ -68,7 +68,6 @@ def grade(marked: Sequence[tuple[Known, Ruling]]) -> Grade:
     names, predicate = np.unique(
         [known.question.predicate for known, _ in marked], return_inverse=True
     )
-    right = float(np.mean((margin > 0) == true))
     verdicts = marked[0][0].question.kind == "verdict"
 
     # Weighed so that true and false cases count alike, whatever their numbers.
@@ -78,6 +77,7 @@ def grade(marked: Sequence[tuple[Known, Ruling]]) -> Grade:
     pull = np.diag([len(true) / 10, 1e-9, *[_POOLING] * len(names)][: usual.shape[1]])
     line = np.linalg.solve(usual.T * mass @ usual + pull, usual.T * mass @ margin)
     own = margin - usual @ line
+    right = float(np.mean((own + line[0] * offset > 0) == true))
     if (scale := float(np.sqrt(np.mean(own**2)))) < 1e-6:
         return Grade(len(marked), right)
 
