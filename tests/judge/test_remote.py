@@ -30,8 +30,8 @@ def test_a_real_server_answers(tmp_path, monkeypatch):
     with Chat(tmp_path / "server") as server:
         monkeypatch.setenv("OPENAI_BASE_URL", server.url)
         judge = Judge(f"openai:{MODEL}")
-        verdict, _ = judge.rule([question("Paris"), question("Paris", "Rome")])
-    assert verdict.chances.sum() == pytest.approx(1)
+        _, choice = judge.rule([question("Paris"), question("Paris", "Rome")])
+    assert choice.chances.sum() == pytest.approx(1)
     assert judge.calls == 4
     assert 200 < judge.tokens < 600
 

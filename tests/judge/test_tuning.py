@@ -39,12 +39,12 @@ def _small():
         yield
 
 
-def tune(out, questions=64, **options):
+def tune(out, questions=192, **options):
     given = {"config": CONFIG, "labels": LABELS, "judge": SMALL, "questions": questions}
     return kgguard.tune(GRAPH, out=out, **given | options)
 
 
-def syllabus_of(claims, config, labels=None, questions=64):
+def syllabus_of(claims, config, labels=None, questions=192):
     return tuning._syllabus(read_inputs([claims], config, (), as_shown=False), labels, questions)
 
 
