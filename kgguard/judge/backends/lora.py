@@ -17,7 +17,7 @@ from kgguard.judge.backends.local import Local
 from kgguard.judge.backends.packing import trees
 from kgguard.judge.backends.protocol import Prompt
 
-RANK, ALPHA, DROPOUT, TARGETS = 8, 16, 0.05, ("q_proj", "v_proj")
+RANK, ALPHA, DROPOUT, TARGETS = 8, 16, 0.05, ["q_proj", "v_proj"]
 RATE = 2e-3
 
 _WARM_UP = 0.05  # of the steps
