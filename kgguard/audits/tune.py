@@ -1,6 +1,7 @@
 """`tune`: teaches a small local judge a graph, and keeps the adapter only if it is better."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -80,9 +81,9 @@ def tune(
             backend.model.save_pretrained(scratch, save_embedding_layers=False)
             (scratch / "README.md").unlink(missing_ok=True)  # an empty model card
             Tuning(base, temperature, before, after, relations, syllabus.taught).save(scratch)
-    for path in (folder / _CHECKPOINT).parent.iterdir():
-        path.unlink()
-    (folder / _CHECKPOINT).parent.rmdir()
+    (folder / _CHECKPOINT).unlink()
+    with suppress(OSError):  # anything else in there is not ours
+        (folder / _CHECKPOINT).parent.rmdir()
     return Tuned(better, len(syllabus.training), before, after)
 
 

@@ -96,6 +96,14 @@ def test_a_worse_adapter_does_not_replace_a_better_one(tuned, tmp_path):
     assert {path.name: path.read_bytes() for path in folder.iterdir()} == before
 
 
+def test_only_the_checkpoint_is_deleted(tmp_path):
+    notes = tmp_path / "unfinished" / "notes.txt"
+    notes.parent.mkdir()
+    notes.write_text("mine")
+    tune(tmp_path, 1)
+    assert list(notes.parent.iterdir()) == [notes]
+
+
 def test_held_out_subjects_are_never_trained_on():
     config = {"predicates": {"bornIn": {"values": "one"}, "livesIn": {"verify": True}}}
     made = syllabus_of(towns(), config, questions=600)
