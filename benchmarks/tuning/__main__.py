@@ -9,7 +9,6 @@ from pathlib import Path
 
 from benchmarks.fusion.markdown import print_table
 from benchmarks.tuning import codex, graphs, nell
-from kgguard.audits.tune import QUESTIONS
 
 
 def main() -> None:
@@ -19,13 +18,13 @@ def main() -> None:
     add("--data", type=Path, required=True)
     add("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
     add("--rival", default="hf:HuggingFaceTB/SmolLM2-1.7B-Instruct", help="on CoDEx-S, untuned")
-    add("--questions", type=int, default=QUESTIONS, help="to train on; a quarter of them on NELL")
+    add("--questions", type=int, default=13_000, help="to train on, for CoDEx-S")
     add("--validation", action="store_true", help="use only what tuning may see")
     given = parser.parse_intermixed_args()
     data, model, count, split = given.data, given.model, given.questions, given.validation
     parts = {
         "codex": codex.measure(data, model, given.rival, count, validation=split),
-        "nell": nell.rows(data, model, count // 4, validation=split),
+        "nell": nell.rows(data, model, validation=split),
         "graphs": graphs.rows(data, model),
     }
     if unknown := set(given.parts) - set(parts):

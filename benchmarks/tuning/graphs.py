@@ -16,7 +16,7 @@ from kgguard.judge.questions import Candidate, Question
 NETWORKS, MOLECULES = ("aids", "enzymes", "nci1", "proteins"), ("clintox", "sider", "tox21")
 
 _TASKS = 2  # of a set of molecules, drawn at random
-_TRAINING, _TESTS = 320, 120
+_TRAINING, _TESTS = 192, 96
 
 Described = tuple[dict[str, str], int, str]
 """What is said of a graph, its size, and its class."""

@@ -13,7 +13,7 @@ from kgguard.judge.drills import Drill, measure, rule_on
 from kgguard.judge.questions import Candidate, Question, Triple, in_words
 from kgguard.judge.syllabus import relation_drills
 
-SHOTS, RELATIONS = 5, 11
+SHOTS, RELATIONS, DRILLS = 5, 11, 1600
 
 _NAMES: dict[str, Callable[[str], str]] = {
     "as given": lambda name: name,
@@ -56,7 +56,7 @@ def _by_types(tasks: dict[str, list[Triple]]) -> float:
     return sum(hits) / len(hits)
 
 
-def rows(data: Path, model: str, drills: int, *, validation: bool) -> Iterator[dict[str, object]]:
+def rows(data: Path, model: str, *, validation: bool) -> Iterator[dict[str, object]]:
     tasks = _split(data / "fewshot" / "nell-one", validation)
     for title, rename in list(_NAMES.items())[: 1 if validation else None]:
         named = {
@@ -64,13 +64,13 @@ def rows(data: Path, model: str, drills: int, *, validation: bool) -> Iterator[d
             for name, own in tasks.items()
         }
         shots = [own[:SHOTS] for own in named.values()]
-        relations, training = relation_drills(shots, _NoGraph(), drills)
+        relations, training = relation_drills(shots, _NoGraph(), DRILLS)
         tests = [
             Drill(Question((each,), relations=relations), place)
             for place, own in enumerate(named.values())
             for each in own[SHOTS:]
         ]
-        tests = Random(0).sample(tests, min(len(tests), 400 if validation else 1000))
+        tests = Random(0).sample(tests, 400) if validation else tests
         training, tests = (
             list(
                 map(
@@ -79,7 +79,7 @@ def rows(data: Path, model: str, drills: int, *, validation: bool) -> Iterator[d
             )
             for part in (training, tests)
         )
-        quality = measure(list(rule_on(trained(model, training), tests)))[1]["relation"]
+        quality = measure(list(rule_on(trained(model, training), tests))).quality["relation"]
         yield {
             "names": title,
             "pairs": quality.questions,

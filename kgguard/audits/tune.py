@@ -20,6 +20,7 @@ from kgguard.formats.files import Readable, staged
 from kgguard.graph import Configurable, FilePath, Graph, RuleFiles
 from kgguard.judge.backends.protocol import open_backend
 from kgguard.judge.drills import Drill, in_steps, measure, rule_on
+from kgguard.judge.prompts import Style
 from kgguard.judge.questions import Candidate
 from kgguard.judge.syllabus import Syllabus, make_syllabus
 from kgguard.judge.tuning import FILE, Quality, Tuning, read_tuning
@@ -67,24 +68,27 @@ def tune(
     progress("making questions")
     syllabus = _syllabus(read_inputs(inputs, config, rules, as_shown=False), labels, questions)
     progress("measuring")
-    rivals = [backend, *([local.Local(str(folder))] if earlier.base else [])]
-    before = min((measure(list(rule_on(each, syllabus.held_out)))[1] for each in rivals), key=_loss)
-    del rivals
+    bare = before = measure(list(rule_on(backend, syllabus.held_out, Style())))
+    if not bare.quality:
+        raise ConfigError(f"{base} cannot answer the questions; they may be too long for it")
+    if earlier.base:
+        before = measure(list(rule_on(local.Local(str(folder)), syllabus.held_out)))
+        before = before if before.gain(bare).mean() > 0 else bare
     progress("training")
     lora.train(backend, in_steps(syllabus.training), folder / _CHECKPOINT, on_step)
     progress("measuring")
-    marked = list(rule_on(backend, syllabus.held_out))
-    temperature, after = measure(marked) if marked else (1.0, {})
-    if better := after.keys() == before.keys() and _loss(after) < _loss(before):
-        relations = syllabus.relations if _can_repair(after) else ()
+    after = measure(list(rule_on(backend, syllabus.held_out)))
+    qualities = before.quality, after.quality
+    if better := after.beats(bare) and bool(after.gain(before).mean() > 0):
+        relations = syllabus.relations if _can_repair(after.quality) else ()
         with staged(folder) as scratch:
             backend.model.save_pretrained(scratch, save_embedding_layers=False)
             (scratch / "README.md").unlink(missing_ok=True)  # an empty model card
-            Tuning(base, temperature, before, after, relations, syllabus.taught).save(scratch)
+            Tuning(base, after.temperature, *qualities, relations, syllabus.taught).save(scratch)
     (folder / _CHECKPOINT).unlink()
     with suppress(OSError):  # anything else in there is not ours
         (folder / _CHECKPOINT).parent.rmdir()
-    return Tuned(better, len(syllabus.training), before, after)
+    return Tuned(better, len(syllabus.training), *qualities)
 
 
 def _base_of(judge: str) -> str:
@@ -129,11 +133,6 @@ def _require_enough(training: list[Drill], held_out: list[Drill]) -> None:
             f"the graph is too small to tune on: it gives {len(held_out)} questions to measure by, "
             f"and {_FEWEST_HELD_OUT} are needed; that takes some 100 facts under rules"
         )
-
-
-def _loss(quality: Mapping[str, Quality]) -> float:
-    total = sum(each.questions for each in quality.values())
-    return sum(each.loss * each.questions for each in quality.values()) / total
 
 
 def _can_repair(quality: Mapping[str, Quality]) -> bool:

@@ -10,6 +10,7 @@ from scipy.special import log_softmax
 from scipy.stats import mannwhitneyu
 
 from kgguard.chunks import chunks
+from kgguard.evidence.arrays import Floats
 from kgguard.judge.backends.protocol import Backend, Prompt
 from kgguard.judge.prompts import Style, wordings
 from kgguard.judge.questions import Question
@@ -19,6 +20,9 @@ from kgguard.judge.uncertainty import Ruling
 STEP = 16
 """Drills in one step of training."""
 
+TUNED = Style(brief=True)
+
+_SURE = 1.65  # standard errors: chance gives so large a gain one time in twenty
 _TEMPERATURES = np.geomspace(0.1, 30, 60)
 
 
@@ -33,24 +37,42 @@ def in_steps(drills: Sequence[Drill]) -> list[list[tuple[Prompt, int]]]:
     for drill in random.sample(drills, len(drills)):
         kinds[drill.question.kind].append(drill)
     steps = [
-        [(prompt, places[right]) for q, right in some for prompt, places in wordings(q, Style())]
+        [(prompt, places[right]) for q, right in some for prompt, places in wordings(q, TUNED)]
         for own in kinds.values()
         for some in chunks(own, STEP)
     ]
     return list(filter(None, random.sample(steps, len(steps))))
 
 
-def rule_on(backend: Backend, drills: Sequence[Drill]) -> Iterator[tuple[Drill, Ruling]]:
+def rule_on(
+    backend: Backend, drills: Sequence[Drill], style: Style = TUNED
+) -> Iterator[tuple[Drill, Ruling]]:
     """With no cache and no budget, as the model is the user's own and is about to change."""
-    asked = [wordings(each.question, Style()) for each in drills]
+    asked = [wordings(each.question, style) for each in drills]
     replies = dict(backend.ask([each.prompt for own in asked for each in own]))
     for drill, own in zip(drills, asked, strict=True):
         if ruling := Ruling.of_replies(own, replies):
             yield drill, ruling
 
 
-def measure(marked: Sequence[tuple[Drill, Ruling]]) -> tuple[float, dict[str, Quality]]:
-    """The temperature at which the right answers surprise least, and the quality at that."""
+class Marks(NamedTuple):
+    temperature: float  # at which the right answers surprise least; the rest is at that
+    surprise: dict[Drill, float]
+    quality: dict[str, Quality]  # by kind of question
+
+    def gain(self, other: "Marks") -> Floats:
+        """On each drill that the other has answered. One that has no answer here is a failure."""
+        return np.array([s - self.surprise.get(d, np.inf) for d, s in other.surprise.items()])
+
+    def beats(self, other: "Marks") -> bool:
+        """By more than chance would give."""
+        gain = self.gain(other)
+        return bool(np.isfinite(gain).all() and gain.mean() > _SURE * gain.std() / len(gain) ** 0.5)
+
+
+def measure(marked: Sequence[tuple[Drill, Ruling]]) -> Marks:
+    if not marked:
+        return Marks(1.0, {}, {})
     logs = [log_softmax(r.scores / _TEMPERATURES[:, None], axis=1) for _, r in marked]
     surprise = np.array([-each[:, d.right] for (d, _), each in zip(marked, logs, strict=True)])
     best = int(surprise.sum(axis=0).argmin())
@@ -66,4 +88,5 @@ def measure(marked: Sequence[tuple[Drill, Ruling]]) -> tuple[float, dict[str, Qu
             round(float(surprise[kinds == kind, best].mean()), 4),
             round(float(mannwhitneyu(hits, misses).statistic) / pairs, 4) if pairs else None,
         )
-    return float(_TEMPERATURES[best]), quality
+    own = {drill: each for (drill, _), each in zip(marked, surprise[:, best].tolist(), strict=True)}
+    return Marks(float(_TEMPERATURES[best]), own, quality)

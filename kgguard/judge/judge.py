@@ -1,6 +1,7 @@
 """A judge: a language model, the wording that it is asked in, and its budget."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Literal
 
 from kgguard.chunks import chunks
@@ -39,6 +40,8 @@ class Judge:
         self.name, self.style = name, Style.parse(style)
         self.max_calls, self.max_tokens = max_calls, max_tokens
         self.backend = open_backend(name)
+        if self.backend.tuning.base:
+            self.style = replace(self.style, brief=True)
         self.calls = self.tokens = 0
         self.spent = False  # a question has been over its budget
         self.failure: JudgeUnreachableError | None = None  # while it is set, nothing is sent

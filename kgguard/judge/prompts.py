@@ -38,6 +38,7 @@ class Style:
     c1: bool = False
     c2: bool = False
     described: bool = False  # the model first writes the subject's facts as prose
+    brief: bool = False  # as a tuned judge is asked: see `wordings`
 
     @classmethod
     def parse(cls, text: str) -> "Style":
@@ -60,6 +61,9 @@ class Wording(NamedTuple):
 def wordings(question: Question, style: Style, description: str | None = None) -> list[Wording]:
     """Each option takes each place once, if they are few. A verdict is asked for in two ways.
 
+    Tuning takes away a liking for a word or a place, so a relation and a `brief` verdict have one
+    wording, which ends on what differs. With no description either, that is a fifth of the work.
+
     There are none if a candidate seems to address the judge.
     """
     shown = (text for each in (*question.candidates, *question.members) for text in _texts(each))
@@ -70,7 +74,10 @@ def wordings(question: Question, style: Style, description: str | None = None) -
     if question.relations:
         [pair], options = question.candidates, list(map(_relation_option, question.relations))
         stem = f"Which holds from {quoted(pair.subject)} to {quoted(pair.object)}?"
-        return _multiple_choice(_TASKS["relation"], [], options, [stem])
+        return _multiple_choice(_TASKS["relation"], [], options, [stem])[:1]
+    if question.kind == "verdict" and style.brief:
+        text = "\n".join([_ENDINGS[0], *_claim(question, style)])
+        return [Wording(Prompt(instruction, text, ("Yes", "No")), (0, 1))]
     if question.kind == "verdict":
         claim = [*about, *_claim(question, style)]
         return [
@@ -89,7 +96,7 @@ def _multiple_choice(
     letters = tuple(ascii_uppercase[:count])
     for turn in range(count) if count <= MOST_CANDIDATES else (0, count // 2):
         listed = map(". ".join, zip(letters, options[turn:] + options[:turn], strict=True))
-        text = "\n".join([*before, *listed, *after, "Answer with the letter."])
+        text = "\n".join([*before, *listed, "Answer with the letter.", *after])
         places = tuple((place - turn) % count for place in range(count))
         found.append(Wording(Prompt(instruction, text, letters), places))
     return found

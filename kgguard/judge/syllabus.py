@@ -1,6 +1,6 @@
 """What a judge is taught about a graph, and what is held out to measure it by."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import chain, cycle, islice
 from typing import NamedTuple
@@ -25,10 +25,11 @@ MOST_HELD_OUT = 400
 """Questions."""
 
 _HELD_OUT = 5  # one subject in so many
-_REAL_SHARE = 0.7  # of the training, at most; real answers are taken twice if they are fewer
-_RELATION_SHARE = 0.1
+_REAL_SHARE = 0.5  # of the training, at most; real answers are taken twice if they are fewer
+_RELATION_SHARE, _MOST_NAMING = 0.25, 1600  # drills; letters take about so many to learn
 _MOST_RELATIONS = 12
 _EXAMPLES = 2  # of each relation
+_UNSEEN = 2  # real answers that each predicate is credited with, true and false
 _TRIES = 3  # a false fact is the most plausible of so many
 
 
@@ -54,13 +55,30 @@ def make_syllabus(material: Material, rulebook: Rulebook, count: int) -> Syllabu
         for each in made_up(material, kind, predicates, most=count, tries=_TRIES)
     ]
     (real, real_out), (invented, invented_out) = _parted(real), _parted(invented)
-    relations, training, naming_out = _naming(material, rulebook, int(count * _RELATION_SHARE))
+    naming = min(int(count * _RELATION_SHARE), _MOST_NAMING)
+    relations, training, naming_out = _naming(material, rulebook, naming)
     training += (real * 2)[: int(count * _REAL_SHARE)]
-    training += islice(chain(invented, invented), count - len(training))
+    training += islice(chain(_like(real, invented), invented), count - len(training))
     held_out = naming_out[: MOST_HELD_OUT // 8]
     held_out += (real_out + invented_out)[: MOST_HELD_OUT - len(held_out)]
     taught = frozenset(c.digest for each in training for c in each.question.candidates)
     return Syllabus(_worded(training, material), _worded(held_out, material), relations, taught)
+
+
+def _like(real: list[Drill], invented: list[Drill]) -> list[Drill]:
+    """In an order whose every start has about the real ones' shares of each predicate, and of true
+    and false. Otherwise the two would teach different odds for what looks the same."""
+
+    def pile(drill: Drill) -> tuple[str, int | None]:
+        return drill.question.predicate, drill.right if drill.question.kind == "verdict" else None
+
+    shares, taken = Counter(map(pile, real)), Counter[object]()
+
+    def turn(drill: Drill) -> float:
+        taken[own := pile(drill)] += 1
+        return taken[own] / (shares[own] + _UNSEEN)
+
+    return sorted(invented, key=turn)
 
 
 def _topics(material: Material, rulebook: Rulebook) -> dict[Kind, list[str]]:

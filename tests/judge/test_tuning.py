@@ -12,7 +12,7 @@ from kgguard.audits.inputs import read_inputs
 from kgguard.judge import syllabus
 from kgguard.judge.backends import lora
 from kgguard.judge.backends.protocol import Reply
-from kgguard.judge.drills import measure, rule_on
+from kgguard.judge.drills import Marks, measure, rule_on
 from kgguard.judge.questions import Relation
 from kgguard.judge.tuning import Tuning, read_tuning
 from tests.contexts import claim, towns
@@ -60,9 +60,11 @@ def test_the_loss_falls_and_the_reloaded_adapter_gives_the_same_answers(tuned):
     assert result.saved
     assert result.after["verdict"].right == 1
     held_out = syllabus_of(GRAPH, CONFIG, LABELS).held_out
-    backend = Judge(f"hf:{folder}").backend
+    judge = Judge(f"hf:{folder}")
+    assert judge.style.version == "1+brief"
+    backend = judge.backend
     backend.tuning = Tuning(backend.tuning.base)  # with no temperature, as it was measured
-    temperature, again = measure(list(rule_on(backend, held_out)))
+    temperature, _, again = measure(list(rule_on(backend, held_out)))
     assert (again, temperature) == (result.after, read_tuning(folder).temperature)
     assert {path.suffix for path in folder.iterdir()} == {".json", ".safetensors"}
 
@@ -94,6 +96,16 @@ def test_a_worse_adapter_does_not_replace_a_better_one(tuned, tmp_path):
     )
     assert (ended.code, "was not saved" in ended.out, "step 1 of 1" in ended.err) == (1, True, True)
     assert {path.name: path.read_bytes() for path in folder.iterdir()} == before
+
+
+def test_a_gain_that_chance_could_give_does_not_count():
+    def marks(*surprises):
+        return Marks(1, dict(enumerate(surprises)), {})
+
+    bare = marks(0.7, 0.7, 0.7, 0.7)
+    assert marks(0.5, 0.6, 0.4, 0.5).beats(bare)
+    assert not marks(0.2, 1.1, 0.3, 1.1).beats(bare)
+    assert not marks(0.1, 0.1, 0.1).beats(bare)
 
 
 def test_only_the_checkpoint_is_deleted(tmp_path):

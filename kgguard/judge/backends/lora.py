@@ -1,6 +1,7 @@
 """Trains a LoRA adapter on multiple-choice prompts, with peft."""
 
 import time
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from hashlib import blake2b
 from pathlib import Path
@@ -18,9 +19,10 @@ from kgguard.judge.backends.packing import trees
 from kgguard.judge.backends.protocol import Prompt
 
 RANK, ALPHA, DROPOUT, TARGETS = 8, 16, 0.05, ["q_proj", "v_proj"]
-RATE = 2e-3
+RATE = 1e-3
 
 _WARM_UP = 0.05  # of the steps
+_CENTRED = 0.8  # of the steps, the first
 _SAVE_EVERY = 30  # seconds
 _MOMENTS = ("step", "exp_avg", "exp_avg_sq")
 
@@ -37,7 +39,7 @@ def train(
 ) -> None:
     """Give the back end's model an adapter. If the same training was interrupted, it goes on from
     the checkpoint, and ends as it would have."""
-    size = backend.tree_size // 2  # attention costs more on the way back
+    size = backend.tree_size
     attention = backend.model.config._attn_implementation
     if backend.model.device.type == "cpu":
         backend.model.set_attn_implementation("eager")  # it trains half as fast again
@@ -56,7 +58,7 @@ def train(
             torch.manual_seed(done)
             warmth = min((done + 1) / (_WARM_UP * len(steps)), 1)
             optimizer.param_groups[0]["lr"] = RATE * warmth * (1 - done / len(steps))
-            loss = _backward(backend, steps[done], size)
+            loss = _backward(backend, steps[done], size, centred=done < _CENTRED * len(steps))
             if torch.nn.utils.clip_grad_norm_(weights.values(), 1).isfinite():
                 optimizer.step()
             optimizer.zero_grad()
@@ -67,22 +69,35 @@ def train(
     model.eval().set_attn_implementation(attention)
 
 
-def _backward(backend: Local, step: Sequence[Example], size: int) -> float:
+def _backward(backend: Local, step: Sequence[Example], size: int, *, centred: bool) -> float:
     """The loss is over each prompt's choices alone, as its answer is."""
     examples, total = sorted(step), 0.0
     choices = sorted({choice for prompt, _ in examples for choice in prompt.choices})
     wanted, rest = list(map(backend.first_token, choices)), iter(examples)
     for tree in trees((backend.tokens(prompt) for prompt, _ in examples), size):
+        alike = defaultdict(list)
+        for row, (prompt, right) in zip(
+            tree.next_logits(backend.model, wanted), rest, strict=False
+        ):
+            alike[prompt.choices].append((row[list(map(choices.index, prompt.choices))], right))
         surprises = [
-            -logits[list(map(choices.index, prompt.choices))].log_softmax(0)[right]
-            for logits, (prompt, right) in zip(
-                tree.next_logits(backend.model, wanted), rest, strict=False
-            )
+            _surprise(*zip(*each, strict=True), centred=centred) for each in alike.values()
         ]
         loss = torch.stack(surprises).sum() / len(examples)
         loss.backward()  # type: ignore[no-untyped-call]
         total += loss.item()
     return total
+
+
+def _surprise(rows: Sequence[torch.Tensor], right: Sequence[int], *, centred: bool) -> torch.Tensor:
+    """Centring takes out what all the prompts share: the model's liking for a choice, and a batch's
+    chance lean to one. Those give far larger gradients than what tells the prompts apart."""
+    logits = torch.stack(list(rows))
+    places = torch.tensor(right, device=logits.device)
+    if centred and len(set(right)) > 1:
+        usual = (places.bincount(minlength=logits.shape[1]) + 0.5).log()
+        logits = logits - logits.mean(0) + usual
+    return torch.nn.functional.cross_entropy(logits, places, reduction="sum")
 
 
 class _Checkpoint:
