@@ -45,6 +45,7 @@ class Config:
     graph: Mapping[str, str] = field(default_factory=dict)  # claim column -> a graph's property
     keys: tuple[str, ...] = ("id", "uri")  # a node's identity is the first of these that it has
     label: str = "name"  # the property by which people know a node
+    ignore: tuple[str, ...] = ()  # types of edges that are no claims
     keep: Keep = "all"  # whether superseded facts stay in a store's graph
     dates: Order | None = None
     decimal: Mark | None = None

@@ -14,6 +14,7 @@ from kgguard.config import Config, Keep, Reading, ValueType
 from kgguard.dates import Order, iso_readings
 from kgguard.errors import ConfigError
 from kgguard.names import STANDARD_PREFIXES, expand
+from kgguard.presets import PRESETS
 from kgguard.rules import Before, Excludes, Limit, OneAtATime, Range, Rule, SameSet, Side
 from kgguard.time import DAY, bound
 from kgguard.values.numbers import Mark, read_number
@@ -23,6 +24,7 @@ _PREDICATE_KEYS = (
     "values subjects type before excludes except latest_wins within tolerance min max missing"
     " verify"
 )
+_OF_EDGES = ("predicate", *claims.OPTIONAL)
 _SECONDS = {"s": 1, "m": 60, "min": 60, "h": 3600, "d": DAY}
 
 
@@ -120,7 +122,8 @@ def _config(top: _Table) -> Config:
     }
     trust = {name: sources.table(name).only(["trust"]).share("trust", 0) for name in sources.items}
     spelling = top.table("input").only(["dates", "decimal", "select"])
-    graph = top.table("graph").only(("key", "label", "keep", *claims.OPTIONAL))
+    graph = top.table("graph").only(("preset", "key", "label", "ignore", "keep", *_OF_EDGES))
+    graph.items = {**PRESETS.get(graph.choice("preset", tuple(PRESETS)), {}), **graph.items}
     keep = graph.choice("keep", get_args(Keep)) or top.choice("keep", get_args(Keep))
     return Config(
         rules=tuple(rule for name in tables for rule in _rules(name, tables[name], prefixes)),
@@ -131,9 +134,10 @@ def _config(top: _Table) -> Config:
         missing=_missing(top),
         threshold=top.share("threshold", 0.5) or Config.threshold,
         columns=top.table("columns").only(claims.REQUIRED + claims.OPTIONAL).mapping(),
-        graph={name: text for name in claims.OPTIONAL if (text := graph.text(name))},
+        graph={name: text for name in _OF_EDGES if (text := graph.text(name))},
         keys=graph.texts("key") or Config.keys,
         label=graph.text("label") or Config.label,
+        ignore=graph.texts("ignore"),
         keep=keep or Config.keep,
         dates=spelling.choice("dates", get_args(Order)),
         decimal=spelling.choice("decimal", get_args(Mark)),

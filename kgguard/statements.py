@@ -95,6 +95,7 @@ class Add(Struct, gc=False):
     form: Form  # of a new one, only a wish: the store sets the form that it used
     kept: str = ""
     handle: str = ""  # set by the store
+    properties: dict[str, Any] | None = None  # further ones, of a new edge
 
 
 class Edits(Struct):

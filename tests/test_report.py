@@ -7,22 +7,17 @@ import shutil
 
 import polars as pl
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import kgguard
 from benchmarks.fusion.worlds import WORLDS
 from kgguard.audits.folder import read_folder
 from kgguard.cli.main import main
 from kgguard.evidence.signals import SIGNALS
-from kgguard.web.report import LONGEST_EVIDENCE, MEANINGS, MOST_CLAIMS, write_report
+from kgguard.web.assets import MEANINGS
+from kgguard.web.report import LONGEST_EVIDENCE, MOST_CLAIMS, write_report
 from tests.contexts import towns
 
-QUIET = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--no-first-run",
-]
 CONFIG = {
     "predicates": {
         "birthDate": {"values": "one", "type": "date", "before": ["deathDate"]},
@@ -61,16 +56,6 @@ PEOPLE = [
     claim("Acme", "staff", "1200", "press"),
     claim("Acme", "staff", "1900", "press"),
 ]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = shutil.which("chromium") or shutil.which("google-chrome")
-    assert path, "these tests need Chromium; `make test` installs it"
-    with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=path, args=QUIET)
-        yield chromium
-        chromium.close()
 
 
 @pytest.fixture(scope="module")

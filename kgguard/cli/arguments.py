@@ -23,7 +23,9 @@ _SHARED: dict[str, dict[str, Any]] = {
     },
     "yes": _FLAG | {"help": "go on even if it removes over 5%% of a predicate's statements"},
     "judge": {"help": "a language model for disputes: hf:MODEL or openai:MODEL"},
-    "style": {"help": "variants of its questions: sources, general, example, c1, c2, described"},
+    "style": {
+        "help": "variants of its questions: sources, general, example, c1, c2, described, brief"
+    },
     "max-calls": {"metavar": "N", "type": int, "help": "to the judge, in a run or a day (10000)"},
     "max-tokens": {"metavar": "N", "type": int, "help": "likewise (5000000)"},
 }
@@ -141,6 +143,7 @@ def _add_questions(commands: _Commands) -> None:
     where = f"{_STORE}, or an audit's folder ({DEFAULT_STORE}, or else {DEFAULT_FOLDER})"
     for each in (why, facts):
         each.add_argument("--store", help=where)
+    commands.add("status", "upkeep", "count a store's facts, and what waits", "json store")
     commands.add("runs", "upkeep", "list the runs that changed a store", "json store")
 
 
@@ -154,12 +157,19 @@ def _add_changes(commands: _Commands) -> None:
     watch = commands.add("watch", "watch", summary, f"{shared} yes {_JUDGE}")
     watch.add_argument("--once", **_FLAG, help="stop when all is decided")
     watch.add_argument("--dry-run", **_FLAG, help="print what it would change, and write nothing")
-    watch.add_argument(
-        "--scan-every",
-        metavar="SECONDS",
-        type=_seconds,
-        help="the pause between scans; an hour with the trigger, and 2 seconds without",
-    )
+
+    summary = "serve a store's review page, HTTP API and metrics"
+    serve = commands.add("serve", "serve", summary, f"{shared} yes {_JUDGE}")
+    serve.add_argument("--host", default="127.0.0.1", help="any but loopback needs KGGUARD_TOKEN")
+    serve.add_argument("--port", metavar="N", type=int, default=8000, help="default: %(default)s")
+    serve.add_argument("--watch", **_FLAG, help="run watch too, as an endpoint has only one writer")
+    for each in (watch, serve):
+        each.add_argument(
+            "--scan-every",
+            metavar="SECONDS",
+            type=_seconds,
+            help="the pause between scans; an hour with the trigger, and 2 seconds without",
+        )
 
     summary = "put a store's disputes to a language model, and write back what follows"
     worker = commands.add("worker", "worker", summary, f"json store yes {_JUDGE}")

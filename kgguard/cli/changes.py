@@ -1,7 +1,6 @@
 """The commands that change a store: `ingest`, `apply`, `decide`, `retract`, `undo` and `erase`."""
 
 from argparse import Namespace
-from dataclasses import fields
 
 from kgguard.audits.plan import audited_store
 from kgguard.audits.result import Audit
@@ -19,7 +18,7 @@ def ingest(arguments: Namespace) -> int:
     with guard_of(arguments, create=True) as guard:
         done = guard.ingest(*arguments.inputs, yes=arguments.yes)
     if arguments.json:
-        say_json(as_json(done) | {"notes": done.notes, "claims": done.claims.to_dicts()})
+        say_json(done.as_json() | {"notes": done.notes, "claims": done.claims.to_dicts()})
         return 0
     say(*(f"Note: {note}" for note in done.notes))
     statuses = dict(done.claims["status"].value_counts().iter_rows())
@@ -62,14 +61,10 @@ def erase(arguments: Namespace) -> int:
     with guard_of(arguments) as guard:
         done = guard.erase(subject := legible(arguments.subject))
     if arguments.json:
-        say_json(as_json(done))
+        say_json(done.as_json())
     else:
         say(f"Erased {quoted(subject)}.", in_words(done, "Rest of the graph"))
     return 0
-
-
-def as_json(outcome: Outcome) -> dict[str, object]:
-    return {each.name: getattr(outcome, each.name) for each in fields(Outcome)}
 
 
 def in_words(outcome: Outcome, part: str = "Graph") -> str:
@@ -90,7 +85,7 @@ def _tally(statuses: dict[str, int]) -> str:
 
 def _report(arguments: Namespace, outcome: Outcome) -> int:
     if arguments.json:
-        say_json(as_json(outcome))
+        say_json(outcome.as_json())
         return 0
     title = (
         f"Left alone, as they changed or hold blank nodes: {count(len(outcome.skipped), 'slot')}."

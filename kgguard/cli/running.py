@@ -4,11 +4,12 @@ import logging
 import signal
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from threading import Event, Thread
 
-from kgguard.cli.changes import as_json, in_words
+from kgguard.cli.changes import in_words
 from kgguard.cli.terminal import printable, say, say_json
 from kgguard.guard.runs import Outcome
 
@@ -39,6 +40,17 @@ def until_stopped() -> Iterator[Event]:
             signal.signal(number, action)
 
 
+def together(stop: Event, *loops: Callable[[], None]) -> None:
+    """Run each in a thread. When one ends or fails, all end."""
+    with ThreadPoolExecutor(len(loops)) as pool:
+        running = [pool.submit(each) for each in loops]
+        while not wait(running, 0.5, FIRST_COMPLETED).done:
+            pass  # a signal that another thread has caught is handled only when this one wakes
+        stop.set()
+    for each in running:
+        each.result()
+
+
 def report_run(arguments: Namespace, outcome: Outcome) -> None:
-    say_json(as_json(outcome)) if arguments.json else say(in_words(outcome))
+    say_json(outcome.as_json()) if arguments.json else say(in_words(outcome))
     sys.stdout.flush()

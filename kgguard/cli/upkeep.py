@@ -1,4 +1,4 @@
-"""`kgguard install`, `uninstall`, `doctor` and `runs`."""
+"""`kgguard install`, `uninstall`, `doctor`, `status` and `runs`."""
 
 from argparse import Namespace
 
@@ -26,7 +26,7 @@ def uninstall(arguments: Namespace) -> int:
     with guard_of(arguments) as guard:
         guard.uninstall()
         if is_endpoint(arguments.store):
-            guard.runs()  # a wrong address is an error, as on any other store
+            guard.status()  # a wrong address is an error, as on any other store
     done = "The trigger, the outbox and the indexes are gone."
     if is_endpoint(arguments.store):
         done = "An endpoint has nothing installed."
@@ -45,6 +45,19 @@ def doctor(arguments: Namespace) -> int:
             *(f"ok    {text}" if ok else f"mend  {text}: {remedy}" for ok, text, remedy in findings)
         )
     return int(not all(finding.ok for finding in findings))
+
+
+def status(arguments: Namespace) -> int:
+    """Print the store's counts."""
+    with guard_of(arguments) as guard:
+        found = guard.status()
+    if arguments.json:
+        say_json(found)
+    else:
+        facts = ", ".join(f"{number:,} {name}" for name, number in found["facts"].items())
+        lag = f", the oldest for {found['lag']:.0f} s" if found["lag"] else ""
+        say(f"Facts: {facts}.", f"Events that wait for watch: {found['waiting']:,}{lag}.")
+    return 0
 
 
 def runs(arguments: Namespace) -> int:

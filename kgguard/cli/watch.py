@@ -3,64 +3,62 @@
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from threading import Event
+from typing import TYPE_CHECKING
 
 from kgguard.cli.changes import in_words
 from kgguard.cli.judging import judge_of
 from kgguard.cli.reading import guard_of
-from kgguard.cli.running import report_run, until_stopped
+from kgguard.cli.running import report_run, together, until_stopped
 from kgguard.cli.terminal import say, say_json
 from kgguard.guard.guard import Guard
 from kgguard.guard.runs import Outcome
 from kgguard.guard.sync import Sync
 from kgguard.workers import watch as worker
 
+if TYPE_CHECKING:
+    from kgguard.judge.judge import Judge
+
 
 def watch(arguments: Namespace) -> int:
-    """Print a line for each run. A judge works in a thread of its own, and holds up no decision."""
-    runs = list[Outcome]()
-
-    def report(outcome: Outcome) -> None:
-        runs[:] = [outcome]
-        report_run(arguments, outcome)
-
+    """Print a line for each run."""
     with until_stopped() as stop, guard_of(arguments) as guard:
         if arguments.dry_run:
             _preview(guard, arguments, stop)
             return 0
+        judge = judge_of(arguments)
+        if not arguments.once:
+            together(stop, *loops(guard, judge, arguments, stop))
+            return 0
+        runs = list[Outcome]()
 
-        def sync() -> None:
-            every, yes = arguments.scan_every, arguments.yes
-            worker.watch(
-                guard, once=arguments.once, stop=stop, scan_every=every, yes=yes, on_run=report
-            )
+        def report(outcome: Outcome) -> None:
+            runs[:] = [outcome]
+            report_run(arguments, outcome)
 
-        if judge := judge_of(arguments):
-            from kgguard.cli.worker import clerk_of, judge_once
-            from kgguard.workers.judge import work
+        worker.watch(guard, once=True, stop=stop, yes=arguments.yes, on_run=report)
+        if judge:
+            from kgguard.cli.worker import judge_once
 
-            if arguments.once:
-                sync()
-                return judge_once(guard, judge, arguments)
-            _together(stop, sync, lambda: work(clerk_of(guard, judge, arguments), stop))
-        else:
-            sync()
-    if arguments.once and not (runs or arguments.json):
+            return judge_once(guard, judge, arguments)
+    if not (runs or arguments.json):
         say(in_words(Outcome()))
     return 0
 
 
-def _together(stop: Event, main: Callable[[], None], beside: Callable[[], None]) -> None:
-    """If either fails, both end."""
-    with ThreadPoolExecutor(1) as pool:
-        other = pool.submit(beside)
-        other.add_done_callback(lambda _: stop.set())
-        try:
-            main()
-        finally:
-            stop.set()
-        other.result()
+def loops(
+    guard: Guard, judge: "Judge | None", arguments: Namespace, stop: Event
+) -> list[Callable[[], None]]:
+    """The sync loop, and the judge's, which then holds up no decision."""
+    options = {"scan_every": arguments.scan_every, "yes": arguments.yes}
+    sync = partial(worker.watch, guard, stop=stop, on_run=partial(report_run, arguments), **options)
+    if judge is None:
+        return [sync]
+    from kgguard.cli.worker import clerk_of
+    from kgguard.workers.judge import work
+
+    return [sync, partial(work, clerk_of(guard, judge, arguments), stop)]
 
 
 def _preview(guard: Guard, arguments: Namespace, stop: Event) -> None:

@@ -5,7 +5,7 @@ from argparse import Namespace
 from functools import partial
 from threading import Event
 
-from kgguard.cli.changes import as_json, in_words
+from kgguard.cli.changes import in_words
 from kgguard.cli.judging import describe_judging, judge_of, show_preview
 from kgguard.cli.reading import guard_of
 from kgguard.cli.running import report_run, until_stopped
@@ -37,7 +37,7 @@ def worker(arguments: Namespace) -> int:
 def judge_once(guard: Guard, judge: Judge, arguments: Namespace) -> int:
     done = guard.judge(judge, yes=arguments.yes)
     if arguments.json:
-        say_json(as_json(done) | {"judge": done.judge})
+        say_json(done.as_json() | {"judge": done.judge})
     else:
         say(*describe_judging(done.judge), in_words(done))
     return int(bool(done.judge["failure"]))

@@ -33,7 +33,8 @@ def read_labels(readable: Readable, config: Config) -> tuple[str, list[Answer]]:
     if unclear.height:
         row, text = unclear["row", "evidence"].row(0)
         raise InputError(f"{read.name}: the label {quoted(text)} of row {row} is not 1 or 0")
-    names = (unescaped(claims[name]) for name in REQUIRED)  # it may be a filled-in disputes.csv
+    # It may be a filled-in disputes.csv. Records have been in no spreadsheet.
+    names = () if isinstance(readable, list) else (unescaped(claims[name]) for name in REQUIRED)
     answers = claims.with_columns(names).select(
         "subject",
         "predicate",

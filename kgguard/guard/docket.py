@@ -17,6 +17,7 @@ from kgguard.judge.summary import JudgeSummary
 from kgguard.ledger.pages import decode_page
 from kgguard.ledger.revision import Revision
 from kgguard.ledger.rulings import OPEN, case_tag, heard_tag, open_facts, opinions_of
+from kgguard.ledger.tally import Judging, add_judging
 from kgguard.ledger.writeback import WriteBack
 from kgguard.resolve.cases import Case, kind_of
 
@@ -77,6 +78,7 @@ class Docket:
         """Ask about those of the cases that are still open, and record the opinions on those that
         are open after that. Doing it twice changes nothing."""
         revision, material, cases = self._open(keys)
+        calls, tokens = self.judge.calls, self.judge.tokens
         self._examine(cases, revision.head.at, revision.head.model)
         opinions, slots = self.hearing.opinions(cases, material), list(revision.due)
 
@@ -88,6 +90,10 @@ class Docket:
 
         if opinions or (slots and len(cases) < len(keys)):  # a case that is gone loses its tag
             run.step(work)
+        if (calls := self.judge.calls - calls) > 0 or opinions:
+            heard = len({each.case for each in opinions})
+            with self._keeper.store.transaction(write=True) as transaction:
+                add_judging(transaction, Judging(calls, self.judge.tokens - tokens, heard))
 
     def _open(self, keys: Collection[str]) -> tuple[Revision, Material, list[Case]]:
         with self._keeper.reading() as (transaction, _):

@@ -59,6 +59,7 @@ def erase(keeper: Keeper, name: str) -> Outcome:
         if not (revision.transaction.erase(subject, doomed, names) or slots or pages):
             raise InputError(f"{keeper.store.name} holds nothing about {quoted(subject)}")
         _scrub_items(revision, subject)
+        revision.head.tally.move((f.now.status for p in doomed.values() for f in p.facts), ())
         revision.notable = True
         slots |= silenced
         revision.changed |= slots

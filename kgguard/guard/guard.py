@@ -1,37 +1,28 @@
 """The Python interface to a guarded store."""
 
-from typing import TYPE_CHECKING, Self, TypedDict
+from typing import TYPE_CHECKING, Self
 
 import polars as pl
 
 from kgguard.audits.result import Audit
 from kgguard.formats.files import Readable
 from kgguard.graph import Configurable, FilePath, RuleFiles, load_config
-from kgguard.guard import upkeep, views
+from kgguard.guard import overview, upkeep, views
 from kgguard.guard.apply import apply
 from kgguard.guard.decide import decide
+from kgguard.guard.disputes import disputes
 from kgguard.guard.erase import erase
 from kgguard.guard.ingest import Ingested, ingest
 from kgguard.guard.keeper import Keeper
 from kgguard.guard.retract import retract
 from kgguard.guard.runs import Outcome
 from kgguard.guard.undo import undo
-from kgguard.ledger.head import read_runs
-from kgguard.ledger.pages import timestamp
 from kgguard.stores.address import Address, open_store
 from kgguard.stores.protocol import Finding
 
 if TYPE_CHECKING:
     from kgguard.guard.docket import Judged
     from kgguard.judge.judge import Judge
-
-
-class PastRun(TypedDict):
-    run: int
-    command: str
-    at: str
-    note: str  # its input, or the source or run that it took back
-    undone: bool
 
 
 class Guard:
@@ -110,20 +101,23 @@ class Guard:
         with self.keeper.store.writing():
             return erase(self.keeper, subject)
 
-    def runs(self) -> list[PastRun]:
-        """The runs that changed something, the oldest first."""
-        with self.keeper.reading() as (transaction, head):
-            records, undone = read_runs(transaction), set(head.undone)
-        return [
-            PastRun(
-                run=each.number,
-                command=each.kind,
-                at=timestamp(each.at),
-                note=each.note,
-                undone=each.number in undone and each.kind != "undo",
-            )
-            for each in records
-        ]
+    def disputes(self, search: str = "", *, limit: int = 100) -> pl.DataFrame:
+        """The disputes whose answers would teach most, as a table for `decide` with a row for each
+        fact. With `search`, those whose subject and predicate hold its words."""
+        return disputes(self.keeper, search, limit)
+
+    def sources(self) -> pl.DataFrame:
+        """Each source's trust, and how its claims have fared. It reads the whole ledger."""
+        return overview.sources(self.keeper)
+
+    def status(self) -> overview.Status:
+        """The counts of facts, claims and judges' calls, and how far `watch` is behind."""
+        return overview.status(self.keeper)
+
+    def runs(self, *, last: int | None = None, before: int | None = None) -> list[overview.PastRun]:
+        """The runs that changed something, the oldest first: all, or the `last` so many `before`
+        a number."""
+        return overview.runs(self.keeper, last, before)
 
     def install(self) -> bool:
         """Create the indexes and the trigger. False if the server can have no trigger."""

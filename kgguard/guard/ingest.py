@@ -104,7 +104,11 @@ def assert_rows(revision: Revision, claims: _Claims) -> tuple[set[Slot], dict[in
     if revision.transaction.layout.rdf:
         claims = _expanded(revision, claims)
     revision.meet({predicate for _, predicate in claims})
-    claims = _in_the_stores_names(revision, _split(revision, claims))
+    return assert_named(revision, _in_the_stores_names(revision, split_lists(revision, claims)))
+
+
+def assert_named(revision: Revision, claims: _Claims) -> tuple[set[Slot], dict[int, list[Owner]]]:
+    """As `assert_rows`, for claims of one value each that have the store's own names."""
     revision.load(claims)
     rows = defaultdict(list)
     for slot, own in claims.items():
@@ -127,7 +131,7 @@ def _expanded(revision: Revision, claims: _Claims) -> _Claims:
     return expanded or claims
 
 
-def _split(revision: Revision, claims: _Claims) -> _Claims:
+def split_lists(revision: Revision, claims: _Claims) -> _Claims:
     """With a claim for each member of a list, and none for a placeholder."""
     split, readers = {}, revision.readers
     for slot, own in claims.items():

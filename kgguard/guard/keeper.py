@@ -39,6 +39,11 @@ class Keeper:
         head.config = self.pins.remember(self.given)
         return config_items(self.given)
 
+    def require_agreement(self) -> None:
+        """Raise now what the first write would: that the store is away, or has other rules."""
+        with self.reading() as (transaction, head):
+            self.offer_config(transaction, head)
+
     def committed(self, head: Head) -> None:
         """Note that the given config is pinned, if a transaction has just done that."""
         if self.given and not self._agreed:

@@ -4,14 +4,14 @@ import random
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from itertools import groupby
 from operator import itemgetter
 
 from msgspec import json
 
 from kgguard.collector import collector_paused
-from kgguard.errors import TooManyRemovalsError
+from kgguard.errors import ConfigError, TooManyRemovalsError
 from kgguard.guard.keeper import Keeper
 from kgguard.ledger.head import HEAD, Head, RunRecord, Touched, read_head, run_key, touched_key
 from kgguard.ledger.revision import Revision
@@ -45,6 +45,9 @@ class Outcome:
     """These three count edges, rows and property values."""
     skipped: list[Slot] = field(default_factory=list)
     """The subjects and predicates that it left alone, because they had changed."""
+
+    def as_json(self) -> dict[str, object]:
+        return {each.name: getattr(self, each.name) for each in fields(Outcome)}
 
     def count(self, decisions: Counter[str], edits: Edits) -> None:
         self.decisions += decisions
@@ -127,6 +130,11 @@ class Run:
         keeper = self.keeper
         items = (self.prepare or keeper.offer_config)(transaction, head)
         config = keeper.pins.config(transaction, head)
+        if name := config.graph.get("predicate"):
+            raise ConfigError(
+                f"a graph whose edges have their predicate in {name} can be audited and checked, "
+                "but kgguard does not write to it"
+            )
         moment = head.moment(self.outcome.run)
         transaction.layout = Layout(
             config, frozenset(head.former), self.naming or Naming(moment.run), keeper.store.rdf

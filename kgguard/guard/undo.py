@@ -30,7 +30,7 @@ _FOUND = ("apply", "watch")  # these runs assert nothing: they decide what is in
 def undo(keeper: Keeper, number: int) -> Outcome:
     """Only the last transaction marks the run as undone, so an interrupted undo can be redone."""
     with keeper.reading() as (transaction, head):
-        runs = {each.number: each for each in read_runs(transaction)}
+        runs = {each.number: each for each in read_runs(transaction, head.runs)}
         touched = read_touched(transaction, number)
     # A run that only repeated known claims has no record.
     record = runs.get(number) or RunRecord(number, "ingest", 0)

@@ -33,7 +33,7 @@ from kgguard.resolve.decisions import NO_CONFLICT
 from kgguard.statements import Slot
 from kgguard.stores.protocol import Transaction
 
-_FACTS = pl.Schema(
+STORED_FACTS = pl.Schema(
     {name: kind for name, kind in FACTS.items() if name != "grounds"}
     | dict.fromkeys(("fact", "by", "decided_at"), pl.String())
     | {"run": pl.UInt64()}
@@ -71,7 +71,7 @@ def facts(
                     other["sources"] |= row["sources"]
     for row in rows.values():
         row["sources"] = len(row["sources"]) or None
-    frame = pl.DataFrame(list(rows.values()), _FACTS)
+    frame = pl.DataFrame(list(rows.values()), STORED_FACTS)
     frame = frame.sort(
         "subject", "predicate", "language", "value", "valid_from", "valid_to", "fact"
     )
@@ -98,7 +98,8 @@ def _pages_of(keeper: Keeper, transaction: Transaction, head: Head, name: str) -
         others.update(n for pair in config.aliases.items() if names & set(pair) for n in pair)
         naming = (page for slot, page in new.items() if slot[1] in same_as)
         names = others | {e.said.object for p in naming for e in p.entries if not e.withdrawn}
-    if not pages and any(local_name(predicate) != predicate for predicate in head.predicates):
+    with_iris = any(local_name(predicate) != predicate for predicate in head.predicates)
+    if with_iris and not pages and local_name(name) == name:
         stored = keeper.store.all_pages()
         pages = {slot: decode_page(data) for slot, data in stored if local_name(slot[0]) == name}
     return pages
@@ -151,6 +152,7 @@ def why(
         pages |= {slot: decode_page(data) for slot, data in transaction.pages(others).items()}
         model = keeper.pins.model(transaction, head)
     explained: dict[str, Any] = {}
+    records = {(*slot, fact.id): fact for slot, page in pages.items() for fact in page.facts}
     for slot, fact in sorted(chosen, key=lambda each: each[1].now.status == "withdrawn"):
         page = pages[slot]
         entries = (page.entries[place] for place in sorted({*fact.entries, *fact.vaguer}))
@@ -165,7 +167,7 @@ def why(
         else:
             grounds = _grounds(slot, fact, model) if fact.model == head.model else []
             heard = prevailing(page.opinions).get((fact.case or "", fact.id))
-            explained[fact.id] = _explanation(slot, fact, pages) | {
+            explained[fact.id] = _explanation(slot, fact, pages, records) | {
                 "claims": claims,
                 "grounds": [*grounds, heard.sentence] if heard else grounds,
             }
@@ -189,19 +191,22 @@ def _spellings(page: Page, fact: Record) -> Iterator[str]:
     yield from (page.entries[place].said.object for place in fact.entries + fact.vaguer)
 
 
-def _explanation(slot: Slot, fact: Record, pages: Mapping[Slot, Page]) -> Row:
+def _explanation(
+    slot: Slot,
+    fact: Record,
+    pages: Mapping[Slot, Page],
+    records: Mapping[tuple[str, str, str], Record],
+) -> Row:
     page = pages[slot]
     row = _row(slot, page, fact, fact.now)
     rivals = [
-        _row((subject, predicate), its_page, rival, rival.now)
-        for subject, predicate, name in fact.rivals
-        if (its_page := pages.get((subject, predicate)))
-        for rival in its_page.facts
-        if rival.id == name
+        _row(each[:2], pages[each[:2]], rival, rival.now)
+        for each in fact.rivals
+        if (rival := records.get(each))
     ]
     return {name: row[name] for name in (*OWN, "fact")} | {
         "rules": list(fact.rules),
-        "rivals": _only(rivals, RIVAL),
+        "rivals": _only(rivals, (*RIVAL, "fact")),
         "signals": {name: fact.signals.get(name, 0.0) for name in SIGNALS},
         "model": fact.model or Model().version,
         "history": _only((_row(slot, page, fact, d) for d in (*fact.past, fact.now)), _HISTORY),
@@ -228,6 +233,7 @@ def _claim(entry: Entry, trust: float, head: Head) -> Row:
         "stated_confidence": said.confidence,
         "observed_at": said.observed_at,
         "evidence": said.evidence,
+        "properties": entry.properties or {},
         "trust": trust,
         "runs": [run for run in entry.runs if run and run not in head.undone],
         "first_seen": timestamp(entry.seen),

@@ -2,11 +2,12 @@
 
 import time
 
-from msgspec import DecodeError, Struct, json
+from msgspec import DecodeError, Struct, field, json
 
 from kgguard.config import Config
 from kgguard.errors import StoreError
 from kgguard.ledger.pages import Moment
+from kgguard.ledger.tally import Tally
 from kgguard.statements import Slot
 from kgguard.stores.protocol import Transaction
 
@@ -28,6 +29,7 @@ class Head(Struct):
     undone: list[int] = []
     predicates: list[str] = []  # all that it has met
     former: list[str] = []  # `Layout.former`
+    tally: Tally = field(default_factory=Tally)
 
     def moment(self, run: int | None = None) -> Moment:
         """Now, in the given run or else the next."""
@@ -79,8 +81,16 @@ def touched_key(number: int, part: object = "") -> str:
     return f"touched/{number:012d}/{part}"
 
 
-def read_runs(transaction: Transaction) -> list[RunRecord]:
-    return [json.decode(data, type=RunRecord) for _, data in transaction.items("run/")]
+def read_runs(transaction: Transaction, newest: int, most: int | None = None) -> list[RunRecord]:
+    """The last so many up to a number, the oldest first. They are read a thousand at a time."""
+    found: list[RunRecord] = []
+    for thousand in range(newest // 1000, -1, -1):
+        items = transaction.items(run_key(thousand * 1000)[:-3])
+        records = (json.decode(data, type=RunRecord) for _, data in items)
+        found[:0] = [each for each in records if each.number <= newest]
+        if most and len(found) >= most:
+            return found[-most:]
+    return found
 
 
 def read_touched(transaction: Transaction, number: int) -> list[Touched]:

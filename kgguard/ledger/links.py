@@ -19,6 +19,11 @@ def tag(key: str, predicate: str) -> str:
     return f"{key[:500]}\x1f{predicate[:500]}"
 
 
+def is_of(found: str, predicate: str) -> bool:
+    """Whether a tag is that of one of the predicate's values."""
+    return found.endswith(tag("", predicate))
+
+
 class Links:
     """What the rules say about a store's predicates."""
 

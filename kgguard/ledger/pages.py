@@ -5,7 +5,7 @@ Times are microseconds since 1970.
 """
 
 from datetime import UTC, datetime, timedelta
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct, json
 
@@ -33,6 +33,8 @@ class Entry(Struct, array_like=True, gc=False):
     runs: tuple[int, ...] = ()  # those that ingested it; none if it was only found in the graph
     last_seen: int = 0
     withdrawn: int = 0  # when
+    form: Form | None = None  # how an extractor would have written it, and with what else on it
+    properties: dict[str, Any] | None = None
 
 
 class Step(NamedTuple):

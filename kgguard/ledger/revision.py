@@ -10,11 +10,11 @@ from kgguard.config import Config
 from kgguard.evidence.model import Model
 from kgguard.ledger.entries import Entries, live
 from kgguard.ledger.head import Head
-from kgguard.ledger.links import ANY, Links, tag
+from kgguard.ledger.links import ANY, Links, is_of, tag
 from kgguard.ledger.pages import Entry, Moment, Page, decode_page, encode_page
 from kgguard.ledger.reconcile import Bound, needed, reconcile
 from kgguard.ledger.records import Owner, decide_pages, record
-from kgguard.ledger.rulings import case_tags, record_opinions
+from kgguard.ledger.rulings import dispute_tags, record_opinions
 from kgguard.ledger.writeback import WriteBack
 from kgguard.opinions import Opinion
 from kgguard.pipeline import Resolution
@@ -54,6 +54,7 @@ class Revision:
         self.frozen: set[Slot] = set()  # they have a `Statement.frozen`
         self._touched: set[Slot] = set()
         self._stored: dict[Slot, bytes] = {}
+        self._counted: dict[Slot, tuple[int, list[str]]] = {}  # stored claims and statuses
         self._tags: dict[Slot, tuple[str, ...]] = {}
         self._known: set[str] = set()  # the names whose background is loaded
 
@@ -71,6 +72,10 @@ class Revision:
         self._stored |= stored
         self.frozen.update(slot for slot, own in graph.items() if any(s.frozen for s in own))
         old = {slot: decode_page(data) for slot, data in stored.items()}
+        self._counted.update(
+            (slot, (len(page.entries), [fact.now.status for fact in page.facts]))
+            for slot, page in old.items()
+        )
         absent = self.transaction.absent({e for s, page in old.items() for e in needed(s, page)})
         for slot in slots:
             page = self.pages[slot] = old.get(slot) or Page([], [], [], self.moment.run)
@@ -142,7 +147,8 @@ class Revision:
 
     def _tag(self) -> None:
         resolution, owners = self.decided
-        facts = (fact for case in resolution.cases for fact in case.facts)
+        decided = zip(resolution.facts, resolution.decisions, strict=True)
+        facts = (fact for fact, decision in decided if decision.status == "disputed")
         disputed = {owners[claim.id][0] for fact in facts for claim, _ in fact.mentions}
         tagging = self.links.backwards | self.links.rulebook.readings.keys()
         renaming = bool(self.links.rulebook.same_as)
@@ -150,7 +156,7 @@ class Revision:
             linked = renaming or (slot[1] in tagging and self._may_be_tagged(slot, page))
             if linked or page.tags or slot in disputed:
                 self._tags.setdefault(slot, page.tags)
-                tags = {*self.links.tags(slot[1], self._values(slot)), *case_tags(page)}
+                tags = {*self.links.tags(slot[1], self._values(slot)), *dispute_tags(page)}
                 page.tags = tuple(sorted(tags))
 
     def _may_be_tagged(self, slot: Slot, page: Page) -> bool:
@@ -187,7 +193,7 @@ class Revision:
         if inverse := [slot for slot in pages if slot[1] in links.inverse]:
             values = {(slot[1], value) for slot in inverse for value in self._values(slot)}
             tags = {tag(value.key, predicate) for predicate, value in values}
-            tags.update(each for slot in inverse for each in pages[slot].tags)
+            tags.update(t for slot in inverse for t in pages[slot].tags if is_of(t, slot[1]))
             linked |= self.transaction.tagged(tags)
             linked |= self.transaction.pointing_at({(p, v.written.strip()) for p, v in values})
         return linked
@@ -286,4 +292,14 @@ class Revision:
             else:
                 saved.append(Saved(slot, page, data, before is None))
         self.transaction.save(saved)
-        return bool(saved), list(touched), Counter(statuses)
+        self._count(saved, decisions := Counter(statuses))
+        return bool(saved), list(touched), decisions
+
+    def _count(self, saved: list[Saved], decisions: Counter[str]) -> None:
+        old, tally = [self._counted[each.slot] for each in saved if not each.new], self.head.tally
+        tally.move(
+            [status for _, statuses in old for status in statuses],
+            [fact.now.status for each in saved for fact in each.page.facts],
+        )
+        claims = sum([len(each.page.entries) for each in saved])
+        tally.add(claims - sum(count for count, _ in old), decisions)

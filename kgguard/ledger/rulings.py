@@ -1,4 +1,4 @@
-"""The judge's part of a page: its opinions, and the tags by which open cases are found."""
+"""The disputed part of a page: its opinions, and the tags by which people and judges find it."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -12,6 +12,9 @@ from kgguard.statements import Slot
 
 OPEN = tag("open", "kgguard_cases")
 """On each page with a case that a judge may be asked about."""
+
+DOUBTS = [tag(str(step), "kgguard_doubt") for step in range(11)]
+"""One is on each page with a dispute: the first at an even chance, the last at a certainty."""
 
 
 def case_tag(key: str) -> str:
@@ -30,7 +33,9 @@ def open_facts(page: Page, asker: str | None = None) -> list[Record]:
     return [fact for fact in disputed if fact.case and fact.case not in closed]
 
 
-def case_tags(page: Page) -> Iterator[str]:
+def dispute_tags(page: Page) -> Iterator[str]:
+    if chances := [fact.now.confidence for fact in page.facts if fact.now.status == "disputed"]:
+        yield DOUBTS[int(20 * min(abs(chance - 0.5) for chance in chances))]
     if facts := open_facts(page):
         yield OPEN
         yield from (case_tag(fact.case) for fact in facts if fact.case)

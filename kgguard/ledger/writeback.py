@@ -15,6 +15,7 @@ from kgguard.statements import (
     Add,
     Change,
     Edits,
+    Form,
     Mark,
     Remove,
     Said,
@@ -69,7 +70,10 @@ class WriteBack:
             plain = literal and not (said.valid_from or said.valid_to or said.language or mark.end)
             held = Held("", said, fact.entries[:1], mark, self.run)
             page.statements.append(held)
-            self._add(held, Add(slot, said, mark, "property" if plain else "edge"))
+            addition = Add(slot, said, mark, "property" if plain else "edge")
+            if form := page.entries[fact.entries[0]].form:
+                _as_extracted(addition, form, page, fact)
+            self._add(held, addition)
 
     def _revise(
         self, slot: Slot, page: Page, bound: Bound, settled: list[Record], *, literal: bool
@@ -174,6 +178,13 @@ class WriteBack:
             held.handle, held.form = addition.handle, addition.form
             if held.form in ON_NODES and not addition.kept:
                 held.said, held.mark = Said(held.said.object), None
+
+
+def _as_extracted(addition: Add, form: Form, page: Page, fact: Record) -> None:
+    """An edge has the properties of all its fact's claims. Where they differ, the first's hold."""
+    addition.form = "edge" if fact.now.status == "superseded" else form
+    each = (page.entries[place].properties or {} for place in reversed(fact.entries))
+    addition.properties = {name: value for own in each for name, value in own.items()}
 
 
 def _is_dated(said: Said) -> bool:

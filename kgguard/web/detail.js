@@ -2,8 +2,6 @@
 
 const FACTS_A_PAGE = 6;
 const MOST_LANES = 3 * FACTS_A_PAGE;
-const OPEN_CLAIMS = 3; // the others are folded away
-const PARTS = ["subject", "predicate", "object"];
 
 /** The parts of a triple that an entry's facts share, and those that tell them apart. */
 function sharedParts(facts, entry) {
@@ -14,95 +12,22 @@ function sharedParts(facts, entry) {
   return { shared, distinct: PARTS.filter((part) => !shared.includes(part)) };
 }
 
-function phrase(fact, parts) {
-  return parts.map((part, index) => [index > 0 && " ", make(`span.${part}`, named(fact[part]))]);
-}
-
 function entryName({ kind, number }) {
   return `${kind === "change" ? "Change" : "Conflict"} ${number}`;
-}
-
-function claimItem(claim) {
-  const details = present([
-    period(claim.valid_from, claim.valid_to),
-    claim.stated_confidence !== null && `stated confidence ${claim.stated_confidence}`,
-    claim.observed_at && `observed ${claim.observed_at}`,
-  ]);
-  const place = make("span", `${fileName(claim.input)}, row ${claim.row}`);
-  return make(
-    "li.claim",
-    make(
-      ".spread",
-      make("span.source", sourceName(claim.source)),
-      set(make("span.trust", `trust ${claim.trust.toFixed(2)}`), { title: `${claim.basis} trust` }),
-    ),
-    make(
-      "",
-      make("span.spelling", named(claim.object)),
-      details.map((text) => ` · ${text}`),
-    ),
-    claim.evidence && make("blockquote", make("bdi", claim.evidence)),
-    make("small", set(place, { title: claim.input })),
-  );
 }
 
 function fileName(path) {
   return path.split(/[/\\]/).at(-1) || path;
 }
 
-function claimList(audit, fact) {
+function claimsOfFact(audit, fact) {
   const claims = claimsOf(audit, fact.index);
-  const rest = claims.slice(OPEN_CLAIMS);
-  const more = make("details", make("summary", `${rest.length} more`));
-  more.addEventListener("toggle", () => more.append(make("ul", rest.map(claimItem))), {
-    once: true,
-  });
-  return make(
-    ".claims",
-    make("h4", count(fact.claims, "claim")),
-    make("ul", claims.slice(0, OPEN_CLAIMS).map(claimItem)),
-    rest.length > 0 && more,
+  const place = (claim) =>
+    set(make("span", `${fileName(claim.input)}, row ${claim.row}`), { title: claim.input });
+  const partial =
     fact.claims > claims.length &&
-      make("small", `Only the ${claims.length} most trusted are here; claims.csv has them all.`),
-  );
-}
-
-function factCard(audit, fact, label, chart) {
-  const stated = period(fact.stated_from, fact.stated_to) || "without dates";
-  const when = period(fact.valid_from, fact.valid_to);
-  const canonical = localName(fact.value) !== localName(fact.object) && /\d/.test(fact.value);
-  const details = present([
-    fact.language && `@${fact.language}`,
-    canonical && `read as ${localName(fact.value)}`,
-    when !== fact.value && when,
-    fact.status === "superseded" && `stated ${stated}`,
-  ]);
-  const best = set(make("span.badge.best", "★ best"), {
-    title: "In the most probable consistent set",
-  });
-  return make(
-    `article.fact.${fact.status}`,
-    make(
-      "header",
-      make("h3", label(fact)),
-      details.map((text) => make("p", make("small", text))),
-    ),
-    make(
-      ".verdict",
-      make(
-        ".spread",
-        make("span", badge(fact.status), " ", fact.best && best),
-        set(make("b.confidence", percent(fact.confidence)), {
-          title: `confidence ${fact.confidence}`,
-        }),
-      ),
-      meter(fact.confidence),
-      make("p.reason", fact.reason),
-      ...(fact.grounds?.split("\n") ?? []).map((sentence) => make("p.grounds", sentence)),
-    ),
-    chart(fact),
-    claimList(audit, fact),
-  );
+    make("small", `Only the ${claims.length} most trusted are here; claims.csv has them all.`);
+  return claimList(claims, fact.claims, place, partial);
 }
 
 /** A conflict's facts, the most probable first. In a long one, those searched for come before. */
@@ -166,7 +91,9 @@ function entryDetail(audit, entry, tests) {
       ),
       make(
         ".facts",
-        records.map((fact) => factCard(audit, fact, (each) => phrase(each, distinct), waterfall)),
+        records.map((fact) =>
+          factCard(fact, phrase(fact, distinct), waterfall(fact), claimsOfFact(audit, fact)),
+        ),
       ),
     ];
   });

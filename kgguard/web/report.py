@@ -5,16 +5,14 @@ import io
 import json
 from base64 import b64encode
 from collections.abc import Mapping
-from hashlib import sha256
-from importlib.resources import files
 from pathlib import Path
-from string import Template
 
 import polars as pl
 
 from kgguard.audits.sources import SourceSummary
 from kgguard.audits.summary import AuditSummary
 from kgguard.evidence.signals import SIGNALS
+from kgguard.web.assets import SIGNALS_SHOWN, assemble
 
 MOST_CLAIMS = 25
 """Kept for one fact, the most trusted first. The page says how many there are in all."""
@@ -22,43 +20,19 @@ MOST_CLAIMS = 25
 LONGEST_EVIDENCE = 400
 """In characters: a few sentences. A longer text ends in an ellipsis."""
 
-MEANINGS = {
-    "prior": "A head start for each fact in a conflict, since usually not all of them are wrong.",
-    "sources": "The sources that state the fact, each weighed by its trust.",
-    "confidence": "How sure the sources said they were, beyond their usual trust.",
-    "copies": "What changes once sources that copy each other count as one.",
-    "recency": "What changes once older observations, and those since taken back, count for less.",
-    "near": "How much further the value lies from what the sources say than its best rival does.",
-    "omissions": "The sources that list the whole set and leave this member out.",
-    "spelling": "What it shares with other ways to write the same thing, or loses to them.",
-    "counts": "How many such facts its subject and object have already, and how many others.",
-    "types": "Whether entities like its subject and object have this predicate at all.",
-    "neighbours": "Whether entities that share their neighbours have this very fact.",
-    "paths": "The chains of other facts that lead from its subject to its object.",
-    "embedding": "How well the fact fits the rest of the graph, by the model's embedding.",
-    "dates": "How usual its dates and its duration are for the predicate.",
-    "ages": "How usual its distance is from the other dates of its subject and object.",
-    "numbers": "How usual its number is for the predicate, and for a subject like this.",
-    "labels": "How often people found facts of this predicate and object to be true.",
-    "transe": "How well the fact fits the rest of the graph, by TransE embeddings.",
-    "judge": "A language model's opinion, weighed by how well it did on cases with known answers.",
-    "answer": "A person said that the fact is true or false, which outranks the rest.",
-}
-"""A line on each of `SIGNALS`."""
-
 _STYLES = ("base", "report", "charts", "sources")
 _SCRIPTS = (
     "data",
     "elements",
     "timeline",
     "waterfall",
+    "cards",
     "detail",
     "browse",
     "reference",
     "sources",
     "report",
 )
-"""Joined into one module, in this order."""
 
 _FACT_TEXTS = ("subject", "predicate", "object", "value", "language", "status", "reason")
 _BOUNDS = ("valid_from", "valid_to", "stated_from", "stated_to")
@@ -82,24 +56,8 @@ _BIASES = pl.Schema(
 
 def write_report(path: Path, summary: AuditSummary, tables: Mapping[str, pl.LazyFrame]) -> None:
     """Write the page. It loads nothing, and no text of the graph is ever parsed as markup."""
-    style = "\n".join(_asset(f"{name}.css") for name in _STYLES)
-    script = "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
-    page = Template(_asset("report.html")).substitute(
-        style=style,
-        style_hash=_digest(style),
-        script=script,
-        script_hash=_digest(script),
-        data=_packed(_overview(summary), _shown_tables(summary, tables)),
-    )
-    path.write_bytes(page.encode())
-
-
-def _asset(name: str) -> str:
-    return files("kgguard.web").joinpath(name).read_text(encoding="utf-8")
-
-
-def _digest(text: str) -> str:
-    return b64encode(sha256(text.encode()).digest()).decode()
+    data = _packed(_overview(summary), _shown_tables(summary, tables))
+    path.write_bytes(assemble("report", _STYLES, _SCRIPTS, data)[0].encode())
 
 
 def _overview(summary: AuditSummary) -> dict[str, object]:
@@ -109,7 +67,7 @@ def _overview(summary: AuditSummary) -> dict[str, object]:
             {"name": each["name"], "kind": each["kind"], "claims": each["claims"]}
             for each in summary["inputs"]
         ],
-        "signals": [{"name": name, "meaning": MEANINGS.get(name, "")} for name in SIGNALS],
+        "signals": SIGNALS_SHOWN,
     }
 
 

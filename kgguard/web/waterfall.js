@@ -1,5 +1,7 @@
 // How a fact's signals add up, in log-odds. Each bar starts where the one above it ended.
 
+const LONGEST_BAR = 10; // an answer's, which at its true size would flatten all the others
+
 function signed(number) {
   const size = Math.abs(number).toFixed(2);
   return Number(size) === 0 ? size : `${number < 0 ? "−" : "+"}${size}`;
@@ -9,8 +11,8 @@ function steps(fact, signals) {
   let total = 0;
   return signals.map((signal) => {
     const [from, share] = [total, fact[`signal_${signal.name}`] ?? 0];
-    total += share;
-    return { ...signal, from, to: total };
+    total += signal.name === "answer" ? Math.sign(share) * LONGEST_BAR : share;
+    return { ...signal, from, to: total, amount: share };
   });
 }
 
@@ -26,20 +28,21 @@ function waterfalls(facts, signals) {
   const share = (score) => 0.04 + (0.92 * (score - low)) / (high - low);
   const ticks = roundNumbers(low, high, 4);
 
-  function row({ name, meaning, from, to }, kind = to < from ? "against" : "for") {
+  function row({ name, meaning, from, to, amount }, kind = to < from ? "against" : "for") {
     const track = make(
       ".track",
       ticks.map((tick) => span(make(tick ? "span.grid" : "span.grid.zero"), share(tick))),
       span(make("span.bar"), share(from), share(to)),
       kind !== "total" && span(make("span.connector"), share(to)),
     );
-    const cells = [make("span", name), track, make("span.amount", signed(to - from))];
+    const cells = [make("span", name), track, make("span.amount", signed(amount))];
     return set(make(`.step.${kind}`, cells), { title: meaning });
   }
 
   return (fact) => {
     const own = steps(fact, signals);
-    const total = { name: "total", meaning: "The signals' sum.", from: 0, to: own.at(-1)?.to ?? 0 };
+    const [to, amount] = [own.at(-1)?.to ?? 0, own.reduce((sum, step) => sum + step.amount, 0)];
+    const total = { name: "total", meaning: "The signals' sum.", from: 0, to, amount };
     const axis = ticks.map((tick) =>
       span(make("span.tick", make("span", digits(tick))), share(tick)),
     );

@@ -36,15 +36,17 @@ _STAND_INS = ("source", "valid_from", "valid_to", "observed_at")
 
 
 def read_suspects(ask: Ask, layout: Layout) -> Snapshot | None:
-    """None where it takes the whole graph: to suggest rules, or to tell which names are one."""
+    """None where it takes the whole graph: to suggest rules, to tell which names are one, or
+    where an edge's type is not its predicate."""
     config = layout.config
     # Cypher would take a placeholder such as 1900-01-01 for a date.
     dated = any(re.match("[12][0-9]{3}", text) for text in config.missing)
-    if not config.rules or config.aliases or dated:
+    if not config.rules or config.aliases or dated or "predicate" in config.graph:
         return None
     search = _Search(ask, layout)
     properties = list(filter(layout.reads, ask(query("graph/property_keys"))))
     census = search.rows("predicates", properties=properties)
+    census = [row for row in census if row[0] not in config.ignore]
     predicates = {predicate for predicate, *_ in census}
     rulebook, links = match_rules(config, predicates), Links(config, predicates)
     if rulebook.same_as:

@@ -79,7 +79,8 @@ class EdgeEditor:
                 rows.append([start, end, each.slot[1], changes, each.kept])
             else:
                 cells = zip(names, self._stored(written(each.said, each.mark), end), strict=True)
-                rows.append([start, end, each.slot[1], {n: v for n, v in cells if v is not None}])
+                own = {name: value for name, value in cells if value is not None}
+                rows.append([start, end, each.slot[1], (each.properties or {}) | own])
         made = self._ask(query(name), rows=rows) if rows else []
         require_same(len(made), len(rows))
         for place, handle in made:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -141,9 +141,26 @@ class Nodes:
 
     def known_as(self, text: str) -> list[Node]:
         """The nodes that have the text as a key or as their label."""
-        self._search([text])
-        self.meet(self._having[text])
-        return list(self._having[text])
+        return list(self.having([text])[text])
+
+    def cover(self, label: str, key: str) -> None:
+        self._lookups.cover([label], key)
+
+    def having(self, texts: Collection[str]) -> Mapping[str, Sequence[Node]]:
+        """`known_as`, for many texts. A node comes before a namesake that has a suffix."""
+        self.find(texts)
+        self._search(texts)
+        self.meet(node for text in texts for node in self._having[text])
+        found, names = {text: self._having[text] for text in texts}, self.names
+        return found | {t: sorted(n, key=lambda n: names[n[0]]) for t, n in found.items() if n[1:]}
+
+    def meet_new(self, nodes: list[Node]) -> None:
+        """Name nodes that this transaction has made."""
+        for node in nodes:
+            for text in set(map(_text, node[1])):
+                if text in self._having:
+                    self._having[text] = (*self._having[text], node)
+        self.meet(nodes)
 
     def labels(self, names: Collection[str]) -> dict[str, str]:
         """`Transaction.labels`."""
@@ -153,12 +170,8 @@ class Nodes:
 
     def meant_by(self, texts: Collection[str]) -> dict[str, str]:
         """`Transaction.entities`. A key outranks a label."""
-        self.find(texts)
-        self._search(texts)
-        found = {text: nodes for text in texts if (nodes := self._having[text])}
-        self.meet(node for nodes in found.values() for node in nodes)
         meant = {}
-        for text, nodes in found.items():
+        for text, nodes in self.having(texts).items():
             if len(nodes) > 1:
                 nodes = [node for node in nodes if text in map(_text, node[1][1:-1])] or nodes
             if len(nodes) > 1:
@@ -166,7 +179,7 @@ class Nodes:
                     f"{len(nodes)} nodes are called {quoted(text)}; give each its own "
                     f"{self.keys[1]}, and use that in the claim"
                 )
-            if (name := self.names[nodes[0][0]]) != text:
+            if nodes and (name := self.names[nodes[0][0]]) != text:
                 meant[text] = name
         return meant
 

@@ -37,6 +37,7 @@ class Plugin:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
         self._indexed: set[Pair] = set()
+        self._unique: set[Pair] = set()
         self._server: tuple[str, str] | None = None
 
     def server(self) -> tuple[str, str]:
@@ -72,6 +73,17 @@ class Plugin:
             if pair in missing and state == "POPULATING":
                 self._connection.command(query("plugin/await_index"), name=name)
         self._indexed |= wanted
+
+    def require_unique(self, label: str, key: str) -> None:
+        """Neo4j refuses a constraint beside an index on the same pair, so ours makes way."""
+        if (label, key) not in self._unique:
+            name, _ = self._indexes().get((label, key), (None, ""))
+            if name == _index_name(label, key):
+                self._connection.command(query("plugin/drop_index", name=name))
+                self._indexed.discard((label, key))
+            if name in (None, _index_name(label, key)):
+                self._connection.command(query("plugin/require_unique", Label=label, key=key))
+            self._unique.add((label, key))
 
     def _trigger(self) -> list[list[object]] | None:
         """The active trigger's statement and keys, if any. None if the server has no triggers."""

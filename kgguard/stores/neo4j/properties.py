@@ -52,6 +52,7 @@ class PropertyEditor:
             self._put(addition, values, kept["place"], kept["value"], listed=listed)
         for addition in edits.additions:
             if not addition.kept and addition.form != "edge":
+                listed = listed or (addition.form == "member" and not values)
                 value = self._reader.property_value(key, addition.said.object, example)
                 self._put(addition, values, len(values), value, listed=listed)
         new = self._new[node]

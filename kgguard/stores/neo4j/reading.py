@@ -44,7 +44,7 @@ class GraphReader:
         self.cell_names = [{**own, **layout.config.graph}.get(n, n) for n in Cells._fields]
         self.cells = CellReader(layout.config, _alike)
         self.properties: dict[str, dict[str, Any]] = defaultdict(dict)  # as read, by element id
-        self._nodes = nodes
+        self._nodes, self._ignored = nodes, layout.config.ignore
         self._type_of = cache(lambda key: measured(layout.config, [key]).get(key))
 
     def statements(self, rows: Iterable[Row]) -> dict[Slot, list[Statement]]:
@@ -53,7 +53,7 @@ class GraphReader:
         names = self._nodes.names
         for node, edges, properties, disputed in rows:
             for predicate, handle, values, end, *_ in edges:
-                if end in names:
+                if end in names and predicate not in self._ignored:
                     statement = self.cells.statement(
                         handle, names[end], self.as_read(values, end), Edge(node, end, values)
                     )

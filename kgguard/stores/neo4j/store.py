@@ -49,6 +49,8 @@ class Neo4jStore:
                     keys=nodes.keys,
                     cells=reader.cell_names,
                     properties=properties,
+                    ignored=layout.config.ignore,
+                    predicate=layout.config.graph.get("predicate"),
                 )
             )
             nodes.meet((node for node, *_ in rows), all_there_are=True)
@@ -85,6 +87,9 @@ class Neo4jStore:
         self._plugin = Plugin(self._connection)  # forget which indexes there were
         self._plugin.index(self._pairs(layout))
         self._plugin.install_trigger(keys_of(layout))
+
+    def require_unique(self, label: str, key: str) -> None:
+        self._plugin.require_unique(label, key)
 
     def uninstall(self) -> None:
         self._plugin.uninstall()

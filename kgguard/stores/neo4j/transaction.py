@@ -1,19 +1,21 @@
 """A transaction on Neo4j. The methods are those of `protocol.Transaction`."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from hashlib import blake2b
 
 from msgspec import json
 
 from kgguard.cypher import query
+from kgguard.extraction import Extraction
 from kgguard.ledger.head import HEAD
 from kgguard.ledger.pages import MERGED, Page, Record
 from kgguard.statements import Edits, Slot, Statement
 from kgguard.stores.neo4j import lookups
 from kgguard.stores.neo4j.connection import Ask
 from kgguard.stores.neo4j.edges import EdgeEditor
+from kgguard.stores.neo4j.extracted import put_extracted
 from kgguard.stores.neo4j.kept import read_kept
 from kgguard.stores.neo4j.lookups import Lookups, is_ledger
 from kgguard.stores.neo4j.nodes import Nodes, keys_of
@@ -157,6 +159,12 @@ class Neo4jTransaction:
         # Properties go first: a value that finds no room in one becomes an edge.
         PropertyEditor(self._ask, self.nodes, self.reader, kept).carry_out(edits)
         EdgeEditor(self._ask, self.nodes, self.reader, kept).carry_out(edits)
+
+    def put_extracted(
+        self, extractions: Sequence[Extraction], is_claim: Callable[[str], bool]
+    ) -> tuple[list[list[str]], bool]:
+        """Only Neo4j has this."""
+        return put_extracted(self._ask, self.nodes, extractions, is_claim)
 
     def news(self, most: int) -> News:
         changes, nodes = take_events(self._ask, self.layout, most, delete=self._write), self.nodes

@@ -1,0 +1,1 @@
+"""Guarded stand-ins for the writers of LLM extractors."""

@@ -1,0 +1,1 @@
+"""`kgguard serve`: a store's HTTP API, its metrics and its review page."""
