@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test types services stop lock
+.PHONY: demo test bench types services stop lock
 
 demo: .venv/base
 	$(BIN)/kgguard audit examples/company/claims.csv --config examples/company/kgguard.toml
@@ -14,6 +14,11 @@ test: .venv/dev chromium services
 	$(BIN)/ruff format --check .
 	$(MAKE) types
 	set -a && . .services/env && OMP_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist loadgroup
+
+# Every speed figure that needs no outside data. It takes about an hour; see docs/benchmarks.md.
+bench: .venv/dev
+	for part in files stores endpoints service sweep growth soak; do \
+		$(BIN)/python -m benchmarks.$$part || exit; done
 
 # Neither tool follows setuptools' package-dir, so they check a copy that is laid out as installed.
 types: .venv/dev

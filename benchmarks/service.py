@@ -70,7 +70,7 @@ def langchain(folder: Path, config: Path, _: int) -> None:
 
 
 @contextmanager
-def api(store: Path, config: Path) -> Iterator[httpx.Client]:
+def api(store: Path | str, config: Path) -> Iterator[httpx.Client]:
     with running("serve", "--store", store, "--config", config, "--port", 0) as server:
         server.until(lambda: "http://" in server.out.read_text())
         url = re.search(r"http://\S+", server.out.read_text())[0]

@@ -56,7 +56,9 @@ def concerned(answer: Answer, slot: Iterable[Fact], readers: Readers) -> Iterato
             if value.key in (fact.value.key, fact.wording[3])
             or value.written.strip() == fact.value.written.strip()
         ]
-        narrower = [fact for fact in timely if fact not in same and narrows(fact, value)]
         yield from same
-        if not answer.true or (not same and len({fact.value.key for fact in narrower}) == 1):
+        if answer.true and same:
+            continue
+        narrower = [fact for fact in timely if fact not in same and narrows(fact, value)]
+        if not answer.true or len({fact.value.key for fact in narrower}) == 1:
             yield from narrower

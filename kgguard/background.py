@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Container, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 
 import polars as pl
 
@@ -53,6 +54,7 @@ def read_background(claims: pl.DataFrame, predicates: list[str], rulebook: Ruleb
     blank = rulebook.placeholders()
     same = _entities([pair for pair in stated if pair[1].strip().lower() not in blank], config)
 
+    @cache
     def edges(name: str, *, reverse: bool = False) -> Parents:
         found = defaultdict(set)
         for subject, value in pairs(name).collect().iter_rows():

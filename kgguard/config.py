@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Literal
 
 from kgguard.dates import Order
-from kgguard.names import RDFS, STANDARD_PREFIXES, expand, local_name
+from kgguard.names import RDFS, SAME_AS, STANDARD_PREFIXES, expand, local_name
 from kgguard.rules import Rule, Skipped
 from kgguard.values.numbers import Mark
 
@@ -67,7 +67,7 @@ class Config:
 
     def is_same_as(self, predicate: str) -> bool:
         """Whether claims of this predicate make two names one entity."""
-        return predicate == "sameAs" or self.names("owl:sameAs", predicate)
+        return predicate == "sameAs" or self.names(SAME_AS, predicate)
 
     def is_label(self, predicate: str) -> bool:
         """Whether claims of this predicate give the text that people know an entity by."""

@@ -124,7 +124,7 @@ def _config(top: _Table) -> Config:
     spelling = top.table("input").only(["dates", "decimal", "select"])
     graph = top.table("graph").only(("preset", "key", "label", "ignore", "keep", *_OF_EDGES))
     graph.items = {**PRESETS.get(graph.choice("preset", tuple(PRESETS)), {}), **graph.items}
-    keep = graph.choice("keep", get_args(Keep)) or top.choice("keep", get_args(Keep))
+    keeps = [each.choice("keep", get_args(Keep)) for each in (graph, top)]
     return Config(
         rules=tuple(rule for name in tables for rule in _rules(name, tables[name], prefixes)),
         readings={name: _reading(table) for name, table in tables.items()},
@@ -138,7 +138,7 @@ def _config(top: _Table) -> Config:
         keys=graph.texts("key") or Config.keys,
         label=graph.text("label") or Config.label,
         ignore=graph.texts("ignore"),
-        keep=keep or Config.keep,
+        keep=keeps[0] or keeps[1] or Config.keep,
         dates=spelling.choice("dates", get_args(Order)),
         decimal=spelling.choice("decimal", get_args(Mark)),
         select=spelling.text("select"),

@@ -237,7 +237,7 @@ def _absorb_vaguer(candidates: list[Fact], apart: Container[Wording]) -> list[Fa
         related = [fact for each in candidate.meanings | {key} for fact in by_key.get(each, ())]
         agreeing = [] if candidate.flaw else _agreeing(candidate, related)
         for fact, period in agreeing:
-            fact.mentions = fact.mentions + candidate.mentions
+            fact.mentions += candidate.mentions
             fact.vaguer += candidate.mentions
             if len(agreeing) == 1:
                 fact.period = period

@@ -34,6 +34,7 @@ class Graph:
     claims: pl.DataFrame  # `claims.SCHEMA`, with `id` (the row's place), `input` and `entity`
     readers: Readers
     suggestions: list[Suggestion]
+    predicates: list[str]  # with those of a store's claims that were not read
 
     @property
     def prefixes(self) -> dict[str, str]:
@@ -93,7 +94,7 @@ def read_graph(readables: Sequence["Readable | Input"], config: Config) -> Graph
         naming = pl.col("predicate").is_in(list(rulebook.same_as))
         entity = pl.when(naming).then(entity).otherwise(entity.replace(background.same))
     readers = Readers(rulebook, background)
-    return Graph(inputs, claims.with_columns(entity=entity), readers, suggestions)
+    return Graph(inputs, claims.with_columns(entity=entity), readers, suggestions, predicates)
 
 
 def _with_spellings(aliases: Mapping[str, str], inputs: list[Input]) -> Mapping[str, str]:

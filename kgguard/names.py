@@ -32,6 +32,12 @@ def local_name(name: str) -> str:
     return (name[namespace.end() :] or name) if namespace else name
 
 
+def spoken(name: str) -> str:
+    """A name as people would say it, where the graph gives no label."""
+    last = local_name(name)
+    return (name if last == name else unquote(last)).replace("_", " ").strip() or name
+
+
 def expand(name: str, prefixes: Mapping[str, str]) -> str:
     """The IRI for `prefix:name` or `<iri>`. Any other name is returned as it is."""
     if name.startswith("<") and name.endswith(">"):

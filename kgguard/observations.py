@@ -59,4 +59,4 @@ def observed_starts(mentions: Iterable[Mention], rulebook: Rulebook) -> dict[Men
 def _broken(turns: _Turns, own: str, since: Bound, until: Bound) -> bool:
     first = bisect_left(turns, since.early, key=lambda turn: turn[0])
     last = bisect_right(turns, until.early, key=lambda turn: turn[0])
-    return any(other != own for _, other in turns[first:last])
+    return any(turns[at][1] != own for at in range(first, last))

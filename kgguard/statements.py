@@ -10,6 +10,9 @@ Slot = tuple[str, str]
 LONGEST_NAME = 1000
 """Characters in a subject or a predicate. Neo4j indexes nothing over 8 kB."""
 
+LARGEST_SLOT = 100_000
+"""Claims that may be ingested into one slot. Its page is read and written whole."""
+
 Form = Literal["edge", "property", "member", "triple"]
 """An edge, a row or a reified triple has room for dates. A node's property, a member of its list
 and a plain triple have none."""

@@ -111,7 +111,6 @@ def test_training_repeats_and_leaves_the_callers_random_state(model):
 
 def test_a_users_model_keeps_its_scores_except_on_what_it_saw_or_lacks(result, folder):
     given = pykeen.trainer(str(folder))(NETWORK)
-    assert given.given
     assert np.isnan(given.scores(as_edges(THEIRS, NETWORK))).all()
     assert np.isnan(given.scores(as_edges(KNOWN.filter(subject="person7"), NETWORK))).all()
     fresh = HIDDEN.filter(pl.col("subject").is_in(THEIRS["subject"].to_list()))

@@ -49,6 +49,8 @@ def measure(
         given = {"config": config, "labels": labels, "questions": questions}
         tuned = kgguard.tune(task.graph, judge=f"hf:{model}", out=folder, **given)
         print(f"{tuned}, in {time.perf_counter() - started:.0f} s\n", flush=True)
+        if not tuned.saved:
+            return
         claims = task.sample(task.claims.height)
         yield {"judge": "tuned"} | _row(task, f"hf:{folder}", claims)
         if rival:

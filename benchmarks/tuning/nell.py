@@ -7,9 +7,12 @@ from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from random import Random
 
+import numpy as np
+
+from benchmarks.context.tasks import auc
 from benchmarks.tuning.training import trained
 from kgguard.config import Config
-from kgguard.judge.drills import Drill, measure, rule_on
+from kgguard.judge.drills import Drill, rule_on
 from kgguard.judge.questions import Candidate, Question, Triple, in_words
 from kgguard.judge.syllabus import relation_drills
 
@@ -79,11 +82,13 @@ def rows(data: Path, model: str, *, validation: bool) -> Iterator[dict[str, obje
             )
             for part in (training, tests)
         )
-        quality = measure(list(rule_on(trained(model, training), tests))).quality["relation"]
+        marked = list(rule_on(trained(model, training), tests))
+        right = np.array([ruling.scores.argmax() == drill.right for drill, ruling in marked])
+        sure = np.array([ruling.chances.max() for _, ruling in marked])
         yield {
             "names": title,
-            "pairs": quality.questions,
-            "Hits@1": quality.right,
-            "confidence AUC": quality.confidence_auc,
+            "pairs": len(marked),
+            "Hits@1": float(right.mean()),
+            "confidence AUC": auc(right, sure),
             "look-up on types": _by_types(tasks) if rename("a:b") == "a:b" else None,
         }

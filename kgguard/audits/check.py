@@ -57,7 +57,7 @@ def check(
     _, findings = find(as_claims(suspects), graph.readers, now)
     conflicts = [each for each in findings.conflicts if not _is_history(each, graph)]
     rows = pl.DataFrame(list(conflict_rows(conflicts)), CONFLICTS, orient="row")
-    return Check(rows.drop("fact"), summarise(graph, conflicts), _report(graph, conflicts, rules))
+    return Check(rows.drop("fact"), summarise(graph, rows), _report(graph, conflicts, rules))
 
 
 def _report(graph: Graph, conflicts: list[Conflict], rules: RuleFiles) -> Report:

@@ -3,11 +3,13 @@
 import time
 from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 import polars as pl
 
 from kgguard.audits.labels import Labels
 from kgguard.audits.lesson import make_lesson
+from kgguard.audits.shards import split
 from kgguard.detect.columns import with_values
 from kgguard.detect.exact import Findings
 from kgguard.detect.screen import screen
@@ -43,34 +45,49 @@ def quick_context(claims: pl.DataFrame, findings: Findings, rulebook: Rulebook) 
     return learn_context(make_lesson(claims, findings, rulebook, None, any_edge=verified), QUICK)
 
 
+class Begun(NamedTuple):
+    claims: pl.DataFrame  # with their `value`
+    suspect: pl.Series  # whether the screen passed each
+    resolution: Resolution  # of the first shard
+    shards: list[pl.Series]  # the places of the others' claims
+    now: float
+
+
 def decide_graph(
     graph: Graph,
     labels: Labels,
     make_context: ContextMaker,
     progress: Progress,
     consult: Consultant | None = None,
-) -> tuple[pl.DataFrame, pl.Series, Resolution]:
-    """The claims with their `value`, which of them the screen passed, and their decisions."""
+) -> Begun:
+    """A judge takes its exam from all the decisions, so with `consult` there is only one shard."""
     now, rulebook = time.time(), graph.readers.rulebook
     progress("finding conflicts")
     claims = with_values(graph.claims, graph.readers, rulebook.readings)
     suspect = screen(claims, rulebook, now, agreeing=True)
-    claims = claims.select(*graph.claims.columns, "value")
     # An answer decides even a fact in no conflict, and so may `verify`.
     answers = graph.answers + labels.answers
     verified = [name for name, reading in rulebook.readings.items() if reading.verify]
     if answers or verified:
         asked = claims["entity"].is_in([answer.subject for answer in answers])
         suspect |= (asked | claims["predicate"].is_in(verified)) & claims["value"].is_not_null()
+    shards, teaching = [suspect.arg_true()], claims["value"]
+    if not consult:
+        answered, added = {each.subject for each in answers}, {c.predicate for c in labels.claims}
+        shards = split(claims.filter(suspect), rulebook, answered, added)
+    if shards[1:]:  # no fact is scored by a model that was trained on it
+        contested = screen(claims, rulebook, now, agreeing=False).scatter(shards[0], False)
+        teaching = teaching.set(contested, None)
+    claims = claims.select(*graph.claims.columns, "value")
 
     def learn(poll: Poll, findings: Findings) -> Model:
         progress("learning")
         said = answer_signal(len(poll.member), findings)
         sources = learn_sources(poll, rulebook.config.trust, said)
-        model = Model(sources, make_context(claims, findings, rulebook))
+        model = Model(sources, make_context(claims.with_columns(teaching), findings, rulebook))
         progress("deciding")
         return model
 
-    suspects = as_claims(claims.filter(suspect)) + labels.claims
-    opinions = consult or graph.opinions
-    return claims, suspect, resolve(suspects, graph.readers, now, learn, answers, opinions)
+    first = as_claims(claims[shards[0]]) + labels.claims
+    resolution = resolve(first, graph.readers, now, learn, answers, consult or graph.opinions)
+    return Begun(claims, suspect, resolution, shards[1:], now)

@@ -6,24 +6,21 @@ from pathlib import Path
 
 import polars as pl
 
-from kgguard.audits.disputes import as_table
 from kgguard.audits.plan import PINS
 from kgguard.audits.summary import AuditSummary, is_of_one_store
 from kgguard.errors import InputError
 from kgguard.formats.files import staged
 from kgguard.formats.paths import paths_among
 from kgguard.formats.tables import write_for_spreadsheet
-from kgguard.outcomes import FACTS, OPINIONS
 from kgguard.web.report import write_report
 
-FORMAT = 3
-"""The version of the folder's layout. Version 2 has no judge, and 1 no disputes and no context."""
+FORMAT = 1
+"""The version of the folder's layout."""
 
 Tables = Mapping[str, pl.LazyFrame]
 
 _SUMMARY, _REPORT, SUGGESTED = "audit.json", "report.html", "suggested.toml"
 _FOR_PEOPLE = ("facts", "claims", "conflicts", "disputes")
-_SINCE = {"disputes": 2, "opinions": 3}  # the version that brought each table
 _PATTERNS = (
     _SUMMARY,
     _REPORT,
@@ -101,37 +98,13 @@ def read_folder(folder: Path) -> tuple[AuditSummary, Tables]:
             raise InputError(f"{folder} was written by a newer kgguard; upgrade to open it")
         inputs = [f"input-{number}" for number, _ in enumerate(summary["inputs"], 1)]
         inputs += [PINS] if is_of_one_store(summary) else []
-        later = {name for name, since in _SINCE.items() if summary["format"] < since}
-        names = {*_FOR_PEOPLE, "support", "opinions", *inputs} - later
+        names = {*_FOR_PEOPLE, "support", "opinions", *inputs}
         tables = {name: _scan(folder / f"{name}.parquet") for name in names}
-        if summary["format"] < FORMAT:
-            _upgrade(summary, tables)
         for table in tables.values():
             table.collect_schema()
     except (OSError, ValueError, KeyError, TypeError, pl.exceptions.PolarsError) as error:
         raise InputError(f"the audit in {folder} is damaged; run it again") from error
     return summary, tables
-
-
-def _upgrade(summary: AuditSummary, tables: dict[str, pl.LazyFrame]) -> None:
-    """In memory. The disputes of version 1 stay in the order of their facts."""
-    facts = tables["facts"]
-    added = {name: pl.lit(0.0) for name in FACTS.keys() - facts.collect_schema().keys()}
-    if "grounds" in added:
-        added["grounds"] = pl.lit(None, pl.String)
-    tables["facts"] = facts.with_columns(**added).select(FACTS.keys())
-    tables["opinions"] = OPINIONS.to_frame().lazy()
-    version, summary["format"], summary["judge"] = summary["format"], FORMAT, None
-    if version > 1:
-        return
-    tables["disputes"] = as_table(
-        facts.filter(status="disputed").with_columns(
-            dispute=pl.struct("subject", "predicate").rle_id() + 1
-        )
-    )
-    summary["labels"] = 0
-    for source in summary["sources"]:
-        source.update({"coverage": None, "completeness": None, "copies": [], "biases": []})
 
 
 def _sink(table: pl.LazyFrame, path: Path) -> None:

@@ -102,7 +102,7 @@ def learn_graph(
     ) -> Context | None:
         return learn_context(make_lesson(claims, findings, rulebook, others, any_edge=True), effort)
 
-    model = decide_graph(graph, matched, make_context, progress)[2].model
+    model = decide_graph(graph, matched, make_context, progress).resolution.model
     context, notes = model.context, [note for each in graph.inputs for note in each.notes]
     if context:
         # Blank nodes are scoped to their file, so no later input may name these.

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
+from kgguard.audits.decided import Brief, Decided, Workers, in_this_process
 from kgguard.audits.deciding import ContextMaker, decide_graph, quick_context
 from kgguard.audits.folder import FORMAT, require_free
 from kgguard.audits.inputs import read_inputs
@@ -17,6 +18,7 @@ from kgguard.audits.result import Audit
 from kgguard.audits.sources import summarise_sources
 from kgguard.audits.summary import AuditSummary, is_of_one_store, summarise
 from kgguard.audits.tables import build_tables
+from kgguard.errors import ConfigError
 from kgguard.formats.files import Readable
 from kgguard.graph import (
     Configurable,
@@ -42,6 +44,7 @@ def audit(
     labels: "Readable | None" = None,
     model: "Learned | FilePath | None" = None,
     judge: "Judge | str | None" = None,
+    workers: Workers = in_this_process,
     out: FilePath | None = None,
     progress: Progress = silent,
 ) -> Audit:
@@ -52,13 +55,16 @@ def audit(
     files. With neither, a store's pinned rules apply, or else rules are suggested and nothing is
     rejected. `labels` is a table of people's answers, which also correct the sources' trust.
     `model` is what `learn` made, to judge facts by their context with. `judge` is a language model
-    to put the disputes to. With `out`, the audit is saved in that folder.
+    to put the disputes to. `workers` decide a large graph's shards. With `out`, the audit is saved
+    in that folder.
     """
+    if judge is not None and workers is not in_this_process:
+        raise ConfigError("an audit with a judge is not split; leave out the judge or the shards")
     if out is not None:
         require_free(Path(out), [*inputs, labels])
     consultation = None if judge is None else _consultation(judge, progress, dry_run=False)
     progress("reading")
-    result = _audit(*_read(inputs, config, rules, labels, model), progress, consultation)
+    result = _audit(*_read(inputs, config, rules, labels, model), progress, consultation, workers)
     if out is not None:
         result.save(out)
     return result
@@ -104,18 +110,26 @@ def _audit(
     make_context: ContextMaker,
     progress: Progress,
     consultation: "Consultation | None",
+    workers: Workers,
 ) -> Audit:
     rulebook = graph.readers.rulebook
     consult = partial(consultation.consult, graph) if consultation else None
-    claims, suspect, resolution = decide_graph(graph, labels, make_context, progress, consult)
+    claims, suspect, first, shards, now = decide_graph(
+        graph, labels, make_context, progress, consult
+    )
+    model, decided = first.model, Decided.of(first, rulebook.config)
+    del first  # its objects are several times the size of its rows
+    if shards:
+        brief = Brief(graph.readers, graph.predicates, model, now, graph.opinions)
+        decided = Decided.joined([decided, *workers(brief, claims, shards)])
     progress("writing")
-    sources = summarise_sources(claims, resolution, rulebook.config)
+    sources = summarise_sources(claims, model.sources, decided.listed, rulebook.config)
     names = [each.name for each in graph.inputs]
-    tables = build_tables(claims, suspect, resolution, names, rulebook.config)
+    tables = build_tables(claims, suspect, decided, model.sources, names, rulebook.config)
     summary = AuditSummary(
-        **summarise(graph, resolution.conflicts),
+        **summarise(graph, decided.conflicts),
         format=FORMAT,
-        model=resolution.model.version,
+        model=model.version,
         threshold=rulebook.config.threshold,
         facts=dict(tables["facts"]["status"].value_counts().sort("status").iter_rows()),
         ignored=int((tables["claims"]["status"] == IGNORED).sum()),
@@ -130,5 +144,5 @@ def _audit(
     summary["notes"] += labels.notes
     tables |= {f"input-{number}": each.original for number, each in enumerate(graph.inputs, 1)}
     if is_of_one_store(summary):
-        tables[PINS] = pins_table(rulebook.config, resolution.model)
+        tables[PINS] = pins_table(rulebook.config, model)
     return Audit(summary, {name: table.lazy() for name, table in tables.items()})

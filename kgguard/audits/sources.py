@@ -15,6 +15,8 @@ from kgguard.pipeline import Resolution
 MOST_COPIES = 10
 """Listed for one source, the closest first."""
 
+_LISTED = pl.Schema({"source": pl.String, "some": pl.Float64, "of": pl.Float64})
+
 
 class Copy(TypedDict):
     source: str
@@ -39,9 +41,9 @@ class SourceSummary(TypedDict):
 
 
 def summarise_sources(
-    claims: pl.DataFrame, resolution: Resolution, config: Config
+    claims: pl.DataFrame, learned: Sources, members: pl.DataFrame, config: Config
 ) -> list[SourceSummary]:
-    """The busiest first. `claims` has `entity` and `value`."""
+    """The busiest first. `claims` has `entity` and `value`, and `members` is `listed_members`."""
     slot = pl.col("entity").hash() ^ pl.col("predicate").hash(1)
     said = claims.select(
         pl.col("source").fill_null(""), slot=pl.when(pl.col("value").is_not_null()).then(slot)
@@ -49,14 +51,15 @@ def summarise_sources(
     slots = pl.col("slot").drop_nulls().n_unique()
     counts = said.group_by("source").agg(pl.len(), slots)
     everything = said.select(slots).item() if counts.height > 1 else counts["slot"].sum()
-    learned = resolution.model.sources
-    copies, biases, listed = _copies(learned), _biases(learned), _completeness(resolution)
+    copies, biases = _copies(learned), _biases(learned)
+    totals = members.group_by("source").sum().iter_rows()
+    listed = {name: round(some / of, 6) for name, some, of in totals if of}
     return [
         SourceSummary(
             source=name,
             claims=count,
             trust=config.trust.get(name, learned.trust.get(name, DEFAULT_TRUST)),
-            basis=_basis(name, learned, config),
+            basis=basis_of(name, learned, config),
             coverage=round(covered / max(everything, 1), 6),
             completeness=listed.get(name),
             copies=sorted(copies[name], key=lambda copy: (-copy["rate"], copy["source"]))[
@@ -68,24 +71,21 @@ def summarise_sources(
     ]
 
 
-def _completeness(resolution: Resolution) -> dict[str, float]:
+def listed_members(resolution: Resolution) -> pl.DataFrame:
+    """How many each source lists, of the best members of the sets that others give too."""
     poll, sets, names = resolution.poll, resolution.poll.sets, resolution.poll.votes.names
     if not sets.count:
-        return {}
+        return _LISTED.to_frame()
     best = sums(
         poll.member, np.array([each.best for each in resolution.decisions]), len(poll.member)
     )
     there = sums(sets.ballot, best[sets.fact], sets.count)[sets.voter_ballot]
     listed = sums(sets.voter, best[sets.fact][sets.entry], sets.voters)
     totals = (sums(sets.voter_source, each * sets.met, len(names)) for each in (listed, there))
-    return {
-        name: round(some / of, 6)
-        for name, some, of in zip(names, *(each.tolist() for each in totals), strict=True)
-        if of
-    }
+    return pl.DataFrame([names, *totals], _LISTED, orient="col")
 
 
-def _basis(name: str, learned: Sources, config: Config) -> str:
+def basis_of(name: str, learned: Sources, config: Config) -> str:
     return "declared" if name in config.trust else "learned" if name in learned.trust else "default"
 
 

@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import TypedDict
 
+import polars as pl
+
 from kgguard.audits.sources import SourceSummary
-from kgguard.conflicts import Conflict
 from kgguard.formats.input import Kind
 from kgguard.graph import Graph
 from kgguard.judge.summary import JudgeSummary
@@ -65,11 +66,15 @@ def is_of_one_store(summary: Summary) -> bool:
     return [each["kind"] for each in summary["inputs"]] == ["store"]
 
 
-def summarise(graph: Graph, conflicts: list[Conflict]) -> Summary:
-    """Count a graph's claims and conflicts, and list what became of each rule."""
+def summarise(graph: Graph, conflicts: pl.DataFrame) -> Summary:
+    """Count a graph's claims and conflicts, and list what became of each rule.
+
+    `conflicts` has rows of `CONFLICTS`.
+    """
     rulebook = graph.readers.rulebook
     broken = Counter({rule.text: 0 for rule in rulebook.rules})
-    broken.update(conflict.rule.text for conflict in conflicts)
+    rules = conflicts.filter(pl.col("conflict").is_first_distinct())["rule"]
+    broken.update(rules.to_list())
     return Summary(
         inputs=[
             InputSummary(
@@ -93,7 +98,7 @@ def summarise(graph: Graph, conflicts: list[Conflict]) -> Summary:
         ],
         unmatched=sorted({rule.text for rule in rulebook.unmatched}),
         suggested="\n".join(suggestion.toml for suggestion in graph.suggestions),
-        conflicts=len(conflicts),
+        conflicts=len(rules),
     )
 
 

@@ -6,26 +6,15 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from kgguard.audits.disputes import as_table, rank_disputes
+from kgguard.audits.decided import OUTCOMES, Decided
+from kgguard.audits.disputes import as_table
 from kgguard.audits.lone import lone_signals
 from kgguard.config import Config
-from kgguard.conflicts import CONFLICTS, conflict_rows
 from kgguard.evidence.arrays import expit
-from kgguard.outcomes import (
-    FACTS,
-    IGNORED,
-    OPINIONS,
-    claim_outcomes,
-    fact_rows,
-    opinion_rows,
-)
-from kgguard.pipeline import Resolution
+from kgguard.evidence.profiles import Sources
+from kgguard.outcomes import FACTS, IGNORED
 from kgguard.resolve.decisions import NO_CONFLICT
 
-_OUTCOMES = pl.Schema(
-    {"id": pl.UInt32, "status": pl.String, "confidence": pl.Float64, "fact": pl.UInt32}
-)
-_SUPPORT = pl.Schema({"claim": pl.UInt32, "fact": pl.UInt32, "written": pl.String})
 _FACT_ORDER = (
     "subject",
     "predicate",
@@ -42,7 +31,8 @@ _CLAIM_COLUMNS = ("row", "subject", "predicate", "object", "valid_from", "valid_
 def build_tables(
     claims: pl.DataFrame,
     suspect: pl.Series,
-    resolution: Resolution,
+    rows: Decided,
+    learned: Sources,
     names: list[str],
     config: Config,
 ) -> dict[str, pl.DataFrame]:
@@ -51,8 +41,8 @@ def build_tables(
     Facts are numbered from 1 in sorted order, so that the order of the input does not show.
     """
     lone = (~suspect & claims["value"].is_not_null()).arg_true()
-    lone_column = _lone_facts(claims, lone, resolution, config)
-    decided = pl.DataFrame(list(fact_rows(resolution)), FACTS, orient="row")
+    lone_column = _lone_facts(claims, lone, rows.facts.height, learned, config)
+    decided = rows.facts
 
     def column(name: str) -> pl.Series:
         return pl.concat([decided[name], lone_column(name)], rechunk=True)
@@ -74,21 +64,12 @@ def build_tables(
     def renumbered(frame: pl.DataFrame, *columns: str) -> pl.DataFrame:
         return frame.with_columns(numbers.gather(frame[name]).alias(name) for name in columns)
 
-    outcomes = pl.concat(
-        [
-            pl.DataFrame(
-                list(claim_outcomes(resolution, config.threshold)), _OUTCOMES, orient="row"
-            ),
-            pl.DataFrame([lone.alias("id"), *map(lone_column, _OUTCOMES.names()[1:])]),
-        ]
-    )
+    of_lone = pl.DataFrame([lone.alias("id"), *map(lone_column, OUTCOMES.names()[1:])])
+    outcomes = pl.concat([rows.outcomes, of_lone])
     outcomes = claims.select("id").join(outcomes, on="id", how="left", maintain_order="left")
-    links = [(c.id, f.index, value.written) for f in resolution.facts for c, value in f.mentions]
-    support = pl.DataFrame(links, _SUPPORT, orient="row")  # a label's claim is in no input
+    support = rows.support.filter(pl.col("claim") < claims.height)  # a label's is in no input
     facts = renumbered(facts, "fact", "by")
-    conflicts = pl.DataFrame(list(conflict_rows(resolution.conflicts)), CONFLICTS, orient="row")
-    conflicts = renumbered(conflicts, "fact")
-    disputes = renumbered(rank_disputes(resolution, config), "fact")
+    conflicts, disputes = renumbered(rows.conflicts, "fact"), renumbered(rows.disputes, "fact")
     disputed = facts[disputes["fact"] - 1].with_columns(disputes["dispute"])
     return {
         "facts": facts,
@@ -106,10 +87,8 @@ def build_tables(
         ),
         "conflicts": conflicts.hstack(facts["status", "confidence"][conflicts["fact"] - 1]),
         "disputes": as_table(disputed.lazy()).collect(),
-        "opinions": renumbered(
-            pl.DataFrame(list(opinion_rows(resolution)), OPINIONS, orient="row"), "number"
-        ),
-        "support": renumbered(support.filter(pl.col("claim") < claims.height), "fact"),
+        "opinions": renumbered(rows.opinions, "number"),
+        "support": renumbered(support, "fact"),
     }
 
 
@@ -119,13 +98,13 @@ def _gathered(column: pl.Series, places: pl.Series) -> pl.Series:
 
 
 def _lone_facts(
-    claims: pl.DataFrame, lone: pl.Series, resolution: Resolution, config: Config
+    claims: pl.DataFrame, lone: pl.Series, first: int, learned: Sources, config: Config
 ) -> Callable[[str], pl.Series]:
     """The `FACTS` columns of the claims at these places: accepted, as surely as one vote says."""
     said = claims.select("source", "predicate", "confidence")[lone]
-    trust, stated = lone_signals(said, resolution.model.sources, config.trust)
+    trust, stated = lone_signals(said, learned, config.trust)
     computed: dict[str, NDArray[np.generic]] = {
-        "fact": np.arange(len(lone), dtype=np.uint32) + len(resolution.facts),
+        "fact": np.arange(len(lone), dtype=np.uint32) + first,
         "confidence": expit(trust + stated).round(6),
         "signal_sources": trust.round(4),
         "signal_confidence": stated.round(4),

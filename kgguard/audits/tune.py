@@ -17,9 +17,10 @@ from kgguard.errors import ConfigError, InputError
 from kgguard.evidence.context.context import Context
 from kgguard.evidence.context.learning import learn_context
 from kgguard.formats.files import Readable, staged
+from kgguard.formats.spelling import quoted
 from kgguard.graph import Configurable, FilePath, Graph, RuleFiles
 from kgguard.judge.backends.protocol import open_backend
-from kgguard.judge.drills import Drill, in_steps, measure, rule_on
+from kgguard.judge.drills import BEYOND_CHANCE, Drill, in_steps, measure, rule_on
 from kgguard.judge.prompts import Style
 from kgguard.judge.questions import Candidate
 from kgguard.judge.syllabus import Syllabus, make_syllabus
@@ -38,6 +39,7 @@ class Tuned(NamedTuple):
     questions: int  # trained on
     before: dict[str, Quality]  # of the folder's earlier adapter or the bare model, the better one
     after: dict[str, Quality]
+    notes: list[str]
 
 
 def tune(
@@ -66,20 +68,24 @@ def tune(
 
     assert isinstance(backend, local.Local)
     progress("making questions")
-    syllabus = _syllabus(read_inputs(inputs, config, rules, as_shown=False), labels, questions)
+    graph = read_inputs(inputs, config, rules, as_shown=False)
+    matched = Labels() if labels is None else match_labels(labels, graph, any_fact=True)
+    syllabus = _syllabus(graph, matched, questions)
+    notes = [*matched.notes, *_unused(matched, syllabus)]
+    _require_enough(syllabus.training, syllabus.held_out)
     progress("measuring")
     bare = before = measure(list(rule_on(backend, syllabus.held_out, Style())))
     if not bare.quality:
         raise ConfigError(f"{base} cannot answer the questions; they may be too long for it")
     if earlier.base:
         before = measure(list(rule_on(local.Local(str(folder)), syllabus.held_out)))
-        before = before if before.gain(bare).mean() > 0 else bare
+        before = before if before.lead(bare) > 0 else bare
     progress("training")
     lora.train(backend, in_steps(syllabus.training), folder / _CHECKPOINT, on_step)
     progress("measuring")
     after = measure(list(rule_on(backend, syllabus.held_out)))
     qualities = before.quality, after.quality
-    if better := after.beats(bare) and bool(after.gain(before).mean() > 0):
+    if better := after.lead(bare) > BEYOND_CHANCE and after.lead(before) > 0:
         relations = syllabus.relations if _can_repair(after.quality) else ()
         with staged(folder) as scratch:
             backend.model.save_pretrained(scratch, save_embedding_layers=False)
@@ -88,7 +94,7 @@ def tune(
     (folder / _CHECKPOINT).unlink()
     with suppress(OSError):  # anything else in there is not ours
         (folder / _CHECKPOINT).parent.rmdir()
-    return Tuned(better, len(syllabus.training), *qualities)
+    return Tuned(better, len(syllabus.training), *qualities, notes)
 
 
 def _base_of(judge: str) -> str:
@@ -101,20 +107,20 @@ def _base_of(judge: str) -> str:
 
 
 def _require_own_folder(folder: Path) -> None:
-    others = folder.is_dir() and {each.name for each in folder.iterdir()} - {"unfinished"}
+    others = {each.name for each in folder.glob("[!.]*")} - {"unfinished"}
     if folder.is_file() or (others and not (folder / FILE).is_file()):
         raise InputError(f"{folder} holds something else; give the adapter a folder of its own")
 
 
-def _syllabus(graph: Graph, labels: "Readable | None", questions: int) -> Syllabus:
-    matched = Labels() if labels is None else match_labels(labels, graph, any_fact=True)
-
+def _syllabus(graph: Graph, matched: Labels, questions: int) -> Syllabus:
     def make_context(
         claims: pl.DataFrame, findings: Findings, rulebook: Rulebook
     ) -> Context | None:
         return learn_context(make_lesson(claims, findings, rulebook, None, any_edge=True), QUICK)
 
-    resolution = decide_graph(graph, matched, make_context, silent)[2]
+    resolution = decide_graph(
+        graph, matched, make_context, silent, lambda _: graph.opinions
+    ).resolution
     predicates = graph.claims["predicate"].unique().to_list()
     others = {
         Candidate(*each[:2], value.written.strip(), value.text, *each[4:6]): each.true
@@ -122,9 +128,21 @@ def _syllabus(graph: Graph, labels: "Readable | None", questions: int) -> Syllab
         for value in graph.readers[each.predicate].read(each.object, each.spelled, None)
     }
     material = material_of(graph, resolution, predicates, questions)._replace(others=others)
-    syllabus = make_syllabus(material, graph.readers.rulebook, questions)
-    _require_enough(syllabus.training, syllabus.held_out)
-    return syllabus
+    return make_syllabus(material, graph.readers.rulebook, questions)
+
+
+def _unused(labels: Labels, syllabus: Syllabus) -> list[str]:
+    """A note on labels that teach nothing. If none teaches anything, that is an error."""
+    labelled = {each.predicate for each in labels.answers + labels.others}
+    if not (unused := sorted(labelled - syllabus.predicates)):
+        return []
+    note = (
+        f"the labels of {', '.join(map(quoted, unused[:5]))} are not used: a judge is asked only "
+        "about predicates of the graph that have a rule or verify"
+    )
+    if len(unused) == len(labelled):
+        raise InputError(note)
+    return [note]
 
 
 def _require_enough(training: list[Drill], held_out: list[Drill]) -> None:

@@ -22,6 +22,7 @@ _SHARED: dict[str, dict[str, Any]] = {
         "help": "where a table keeps a claim column, as in subject=Person; may repeat",
     },
     "yes": _FLAG | {"help": "go on even if it removes over 5%% of a predicate's statements"},
+    "broker": {"metavar": "URL", "help": "Redis, to share the work over Celery (KGGUARD_BROKER)"},
     "judge": {"help": "a language model for disputes: hf:MODEL or openai:MODEL"},
     "style": {
         "help": "variants of its questions: sources, general, example, c1, c2, described, brief"
@@ -68,7 +69,7 @@ def make_parser() -> argparse.ArgumentParser:
 def _add_audits(commands: _Commands) -> None:
     shared = "json config rules column"
     summary = "find, score and resolve conflicts, and write a report"
-    audit = commands.add("audit", "audit", summary, f"{shared} {_JUDGE}")
+    audit = commands.add("audit", "audit", summary, f"{shared} broker {_JUDGE}")
     check = commands.add("check", "check", "only find conflicts; exit 1 if there are any", shared)
     for each in (audit, check):
         each.add_argument("inputs", nargs="+", metavar="INPUT", help="a table, RDF or a store")
@@ -81,6 +82,7 @@ def _add_audits(commands: _Commands) -> None:
     audit.add_argument(
         "--model", metavar="MODEL", help="from kgguard learn; else a quick one is learned"
     )
+    audit.add_argument("--shards", **_FLAG, help="hand a large graph's to kgguard worker --shards")
     audit.add_argument("--dry-run", **_FLAG, help=_PREVIEW)
     audit.add_argument("--out", metavar="DIR", default=DEFAULT_FOLDER, help="default: %(default)s")
 
@@ -172,10 +174,8 @@ def _add_changes(commands: _Commands) -> None:
         )
 
     summary = "put a store's disputes to a language model, and write back what follows"
-    worker = commands.add("worker", "worker", summary, f"json store yes {_JUDGE}")
-    worker.add_argument(
-        "--broker", metavar="URL", help="Redis, to share the work over Celery (KGGUARD_BROKER)"
-    )
+    worker = commands.add("worker", "worker", summary, f"json store yes broker {_JUDGE}")
+    worker.add_argument("--shards", **_FLAG, help="decide large audits' shards, and judge nothing")
     worker.add_argument("--once", **_FLAG, help="hear what is open now, as one run, and stop")
     worker.add_argument("--dry-run", **_FLAG, help=_PREVIEW)
 

@@ -5,6 +5,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from kgguard.audits import run
+from kgguard.audits.decided import Workers
 from kgguard.audits.folder import SUGGESTED
 from kgguard.audits.summary import AuditSummary, is_of_one_store
 from kgguard.cli.judging import describe_judging, judge_of, show_preview
@@ -24,11 +25,22 @@ def audit(arguments: Namespace) -> int:
         preview = run.preview(*arguments.inputs, judge=judge, **given)
         show_preview(preview, judge, as_json=arguments.json)
         return 0
+    if arguments.shards or arguments.broker:
+        given["workers"] = _workers(arguments)
     with progress_bar(run.STAGES + bool(judge)) as progress:
         done = run.audit(*arguments.inputs, judge=judge, out=folder, progress=progress, **given)
     summary, judged = done.summary, done.summary["judge"]
     say_json(summary) if arguments.json else _describe(summary, folder)
     return int(bool(judged and judged["failure"]))
+
+
+def _workers(arguments: Namespace) -> Workers:
+    from kgguard.cli.running import broker_of  # most audits have no use for these imports
+
+    broker = broker_of(arguments)
+    from kgguard.workers.shards import OnCelery
+
+    return OnCelery(broker)
 
 
 def _describe(summary: AuditSummary, folder: Path) -> None:

@@ -1,16 +1,19 @@
-"""What the commands that keep running share: their log, their signals, and a line for each run."""
+"""What the commands that keep running share: their log, signals, broker and reports."""
 
 import logging
+import os
 import signal
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from contextlib import contextmanager
+from importlib.util import find_spec
 from threading import Event, Thread
 
 from kgguard.cli.changes import in_words
 from kgguard.cli.terminal import printable, say, say_json
+from kgguard.errors import ConfigError
 from kgguard.guard.runs import Outcome
 
 
@@ -38,6 +41,16 @@ def until_stopped() -> Iterator[Event]:
         log.removeHandler(handler)
         for number, action in before.items():
             signal.signal(number, action)
+
+
+def broker_of(arguments: Namespace) -> str:
+    """Empty if there is none, which `--shards` does not allow."""
+    broker: str = arguments.broker or os.environ.get("KGGUARD_BROKER", "")
+    if arguments.shards and not broker:
+        raise ConfigError("--shards needs Redis; name it with --broker or KGGUARD_BROKER")
+    if broker and not find_spec("celery"):
+        raise ConfigError("a broker needs an extra: pip install 'kgguard[celery]'")
+    return broker
 
 
 def together(stop: Event, *loops: Callable[[], None]) -> None:

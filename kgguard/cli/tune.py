@@ -45,6 +45,7 @@ def tune(arguments: Namespace) -> int:
         for kind, after in tuned.after.items()
         if (before := tuned.before.get(kind))
     ]
+    say(*(f"Note: {note}" for note in tuned.notes))
     say(f"Trained on {count(tuned.questions, 'question')}. On held-out ones, before and after:")
     say(*columns(rows, "  "))
     if tuned.saved:

@@ -1,6 +1,5 @@
 """`kgguard worker`."""
 
-import os
 from argparse import Namespace
 from functools import partial
 from threading import Event
@@ -8,7 +7,7 @@ from threading import Event
 from kgguard.cli.changes import in_words
 from kgguard.cli.judging import describe_judging, judge_of, show_preview
 from kgguard.cli.reading import guard_of
-from kgguard.cli.running import report_run, until_stopped
+from kgguard.cli.running import broker_of, report_run, until_stopped
 from kgguard.cli.terminal import say, say_json
 from kgguard.errors import ConfigError
 from kgguard.guard.docket import Docket
@@ -19,6 +18,8 @@ from kgguard.workers.judge import Clerk, work
 
 def worker(arguments: Namespace) -> int:
     """Put a store's disputes to a judge. With `--once`, exit with 1 if it could not be reached."""
+    if arguments.shards:
+        return _decide_shards(arguments)
     with guard_of(arguments) as guard:
         guard.keeper.layout()  # a wrong address is an error, and is not waited for
         if (judge := judge_of(arguments)) is None:
@@ -49,11 +50,20 @@ def clerk_of(guard: Guard, judge: Judge, arguments: Namespace) -> Clerk:
 
 def _serve(guard: Guard, judge: Judge, arguments: Namespace, stop: Event) -> None:
     clerk = clerk_of(guard, judge, arguments)
-    if not (broker := arguments.broker or os.environ.get("KGGUARD_BROKER")):
+    if not (broker := broker_of(arguments)):
         work(clerk, stop)
         return
-    try:
-        from kgguard.workers.queue import Queue
-    except ImportError as error:
-        raise ConfigError("a broker needs an extra: pip install 'kgguard[celery]'") from error
-    Queue(broker, f"{guard.keeper.store.name} {judge.asker}").serve(clerk, stop)
+    from kgguard.workers.queue import hear_cases
+
+    hear_cases(broker, f"{guard.keeper.store.name} {judge.asker}", clerk, stop)
+
+
+def _decide_shards(arguments: Namespace) -> int:
+    if arguments.judge or arguments.once or arguments.dry_run:
+        raise ConfigError("--shards goes only with --broker; a judge needs a worker of its own")
+    broker = broker_of(arguments)
+    from kgguard.workers.shards import decide_shards
+
+    with until_stopped() as stop:
+        decide_shards(broker, stop, partial(print, flush=True))
+    return 0

@@ -45,12 +45,15 @@ def find_closings(timelines: Iterable[Timeline], barred: Container[Fact]) -> dic
     """Each open fact's earliest later rival. The starts of `barred` facts close nothing."""
     closings: dict[Fact, Closing] = {}
     for timeline in timelines:
-        starts = [(f.period.start, f) for f in timeline.facts if f.period.start and f not in barred]
-        starts.sort(key=lambda entry: (entry[0].early, -entry[0].late, entry[1].index))
+        every = [(f.period.start, f) for f in timeline.facts if f.period.start and f not in barred]
+        every.sort(key=lambda entry: (entry[0].early, -entry[0].late, entry[1].index))
+        across = timeline.rule.predicates if isinstance(timeline.rule, Excludes) else ()
+        others = {name: [each for each in every if each[1].predicate != name] for name in across}
         for fact in timeline.facts:
             begun = fact.period.begun
             if fact.period.end or not begun:
                 continue
+            starts = others.get(fact.predicate, every)
             first = bisect_left(starts, begun.late, key=lambda entry: entry[0].early)
             for position in range(first, len(starts)):
                 start, later = starts[position]

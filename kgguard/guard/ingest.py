@@ -13,6 +13,7 @@ from kgguard.collector import collector_paused
 from kgguard.errors import InputError
 from kgguard.formats.files import Readable, read_input
 from kgguard.formats.input import Input
+from kgguard.formats.spelling import quoted
 from kgguard.guard.keeper import Keeper
 from kgguard.guard.runs import Outcome, Run, batches
 from kgguard.ledger.records import Owner
@@ -20,7 +21,7 @@ from kgguard.ledger.revision import Revision
 from kgguard.ledger.writeback import WriteBack
 from kgguard.names import NAMELIKE, XSD
 from kgguard.outcomes import IGNORED, all_of, claim_outcomes
-from kgguard.statements import LONGEST_NAME, Said, Slot
+from kgguard.statements import LARGEST_SLOT, LONGEST_NAME, Said, Slot
 from kgguard.stores.sparql.terms import with_names
 
 MUTED = "muted"
@@ -48,6 +49,12 @@ def ingest(keeper: Keeper, readables: Sequence[Readable], *, yes: bool) -> Inges
     config = keeper.config_for_files()
     inputs = [read_input(each, config, 1) for each in readables]
     frame = pl.concat([_for_a_store(each, rdf=keeper.store.rdf) for each in inputs])
+    if frame.height > LARGEST_SLOT:
+        sizes = frame.group_by("subject", "predicate").agg(
+            n=pl.struct("object", "source").n_unique()
+        )
+        subject, predicate, size = sizes.top_k(1, by="n").row(0)
+        _require_room((subject, predicate), size)
     claims = defaultdict(list)
     saids = map(Said, *(frame[name].to_list() for name in Said.__struct_fields__))
     slots = zip(frame["subject"].to_list(), frame["predicate"].to_list(), strict=True)
@@ -67,6 +74,14 @@ def ingest(keeper: Keeper, readables: Sequence[Readable], *, yes: bool) -> Inges
         claims=shown.hstack(_outcomes(map(entries.get, range(frame.height)), fates)),
         notes=tuple(note for each in inputs for note in each.notes),
     )
+
+
+def _require_room(slot: Slot, size: int) -> None:
+    if size > LARGEST_SLOT:
+        raise InputError(
+            f"{quoted(slot[0])} would have {size:,} claims of {quoted(slot[1])}, and a store takes "
+            f"{LARGEST_SLOT:,}; state them from the other end, or audit them as a file"
+        )
 
 
 def _for_a_store(read: Input, *, rdf: bool) -> pl.DataFrame:
@@ -114,6 +129,8 @@ def assert_named(revision: Revision, claims: _Claims) -> tuple[set[Slot], dict[i
     for slot, own in claims.items():
         for row, place in revision.assert_claims(slot, own):
             rows[row].append((slot, place))
+        if len(entries := revision.pages[slot].entries) > LARGEST_SLOT:
+            _require_room(slot, sum(not entry.withdrawn for entry in entries))
     return set(claims), rows
 
 

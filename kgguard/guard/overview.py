@@ -7,6 +7,7 @@ from typing import TypedDict
 import polars as pl
 from msgspec.structs import asdict
 
+from kgguard.audits.sources import basis_of
 from kgguard.guard.keeper import Keeper
 from kgguard.ledger.head import read_runs
 from kgguard.ledger.pages import GONE, decode_page, timestamp
@@ -75,7 +76,7 @@ def runs(keeper: Keeper, last: int | None, before: int | None) -> list[PastRun]:
 
 def sources(keeper: Keeper) -> pl.DataFrame:
     with keeper.reading() as (transaction, head):
-        declared = transaction.layout.config.trust
+        config = transaction.layout.config
         learned = keeper.pins.model(transaction, head).sources
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for _, data in keeper.store.all_pages():
@@ -92,8 +93,8 @@ def sources(keeper: Keeper) -> pl.DataFrame:
     rows = [
         (
             name,
-            learned.trust_in(name, "", declared),
-            "declared" if name in declared else "learned" if name in learned.trust else "default",
+            learned.trust_in(name, "", config.trust),
+            basis_of(name, learned, config),
             name in muted,
             own.total(),
             *(own[status] for status in STANDING),

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from math import inf
 from random import Random
 from typing import NamedTuple
 
@@ -10,9 +11,8 @@ from scipy.special import log_softmax
 from scipy.stats import mannwhitneyu
 
 from kgguard.chunks import chunks
-from kgguard.evidence.arrays import Floats
 from kgguard.judge.backends.protocol import Backend, Prompt
-from kgguard.judge.prompts import Style, wordings
+from kgguard.judge.prompts import TUNED, Style, wordings
 from kgguard.judge.questions import Question
 from kgguard.judge.tuning import Quality
 from kgguard.judge.uncertainty import Ruling
@@ -20,9 +20,11 @@ from kgguard.judge.uncertainty import Ruling
 STEP = 16
 """Drills in one step of training."""
 
-TUNED = Style(brief=True)
+BEYOND_CHANCE = 1.65
+"""Standard errors. Chance gives so large a lead one time in twenty."""
 
-_SURE = 1.65  # standard errors: chance gives so large a gain one time in twenty
+_UNANSWERED = 10.0  # nats of surprise
+_LEAST_CHANCE = 1e-30  # a temperature divides the logits as they are, however far apart
 _TEMPERATURES = np.geomspace(0.1, 30, 60)
 
 
@@ -51,23 +53,33 @@ def rule_on(
     asked = [wordings(each.question, style) for each in drills]
     replies = dict(backend.ask([each.prompt for own in asked for each in own]))
     for drill, own in zip(drills, asked, strict=True):
-        if ruling := Ruling.of_replies(own, replies):
+        if ruling := Ruling.of_replies(own, replies, _LEAST_CHANCE):
             yield drill, ruling
 
 
 class Marks(NamedTuple):
     temperature: float  # at which the right answers surprise least; the rest is at that
-    surprise: dict[Drill, float]
-    quality: dict[str, Quality]  # by kind of question
+    surprise: dict[str, dict[Drill, float]]  # these two by kind of question
+    quality: dict[str, Quality]
 
-    def gain(self, other: "Marks") -> Floats:
-        """On each drill that the other has answered. One that has no answer here is a failure."""
-        return np.array([s - self.surprise.get(d, np.inf) for d, s in other.surprise.items()])
+    def lead(self, other: "Marks") -> float:
+        """Over the other in judging facts, in standard errors. Naming relations does not make up
+        for that, and nothing makes up for being clearly worse at one kind of question."""
+        gains = [
+            [
+                each - self.surprise.get(kind, {}).get(drill, _UNANSWERED)
+                for drill, each in own.items()
+            ]
+            for kind, own in other.surprise.items()
+            if kind != "relation"
+        ]
+        if not gains or min(map(_in_errors, gains)) < -BEYOND_CHANCE:
+            return -inf
+        return _in_errors([each for own in gains for each in own])
 
-    def beats(self, other: "Marks") -> bool:
-        """By more than chance would give."""
-        gain = self.gain(other)
-        return bool(np.isfinite(gain).all() and gain.mean() > _SURE * gain.std() / len(gain) ** 0.5)
+
+def _in_errors(gains: list[float]) -> float:
+    return float(np.mean(gains) * len(gains) ** 0.5 / max(np.std(gains), 1e-9))
 
 
 def measure(marked: Sequence[tuple[Drill, Ruling]]) -> Marks:
@@ -88,5 +100,7 @@ def measure(marked: Sequence[tuple[Drill, Ruling]]) -> Marks:
             round(float(surprise[kinds == kind, best].mean()), 4),
             round(float(mannwhitneyu(hits, misses).statistic) / pairs, 4) if pairs else None,
         )
-    own = {drill: each for (drill, _), each in zip(marked, surprise[:, best].tolist(), strict=True)}
+    own: dict[str, dict[Drill, float]] = {kind: {} for kind in quality}
+    for (drill, _), each in zip(marked, surprise[:, best].tolist(), strict=True):
+        own[drill.question.kind][drill] = each
     return Marks(float(_TEMPERATURES[best]), own, quality)

@@ -8,7 +8,8 @@ from operator import itemgetter
 
 from kgguard.facts import Fact
 from kgguard.judge.material import Material
-from kgguard.judge.questions import Candidate, lot, spoken
+from kgguard.judge.questions import Candidate, lot
+from kgguard.names import spoken
 
 Pair = tuple[Candidate, Candidate]
 """A true fact, and a false one."""

@@ -88,7 +88,7 @@ class Hearing:
     def _blank(self, case: Case, fact: Fact, answer: Literal["unclear", "not asked"]) -> Opinion:
         result, who = (
             self.grades[case.kind, fact.predicate],
-            (self.judge.name, self.judge.style.version),
+            (self.judge.name, self.judge.version),
         )
         basis = round(result.weight, 4), result.known
         return Opinion(case.key, fact.id, 0.0, *who, answer, None, None, None, *basis)
@@ -160,7 +160,7 @@ class Hearing:
             paper["counts_for"] += [predicate] * each.counts_for(predicate)
         return JudgeSummary(
             judge=self.judge.name,
-            prompt=self.judge.style.version,
+            prompt=self.judge.version,
             calls=self.judge.calls,
             tokens=self.judge.tokens,
             grades=list(papers.values()),

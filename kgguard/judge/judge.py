@@ -1,14 +1,13 @@
 """A judge: a language model, the wording that it is asked in, and its budget."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from typing import Literal
 
 from kgguard.chunks import chunks
 from kgguard.errors import ConfigError, JudgeUnreachableError
 from kgguard.judge.backends.protocol import Prompt, Reply, open_backend
 from kgguard.judge.cache import Cache
-from kgguard.judge.prompts import Style, describing, wordings
+from kgguard.judge.prompts import TUNED, Style, describing, wordings
 from kgguard.judge.questions import Question
 from kgguard.judge.uncertainty import Ruling
 
@@ -41,7 +40,12 @@ class Judge:
         self.max_calls, self.max_tokens = max_calls, max_tokens
         self.backend = open_backend(name)
         if self.backend.tuning.base:
-            self.style = replace(self.style, brief=True)
+            if self.style not in (Style(), TUNED):
+                raise ConfigError("a tuned judge is asked as it was taught; leave out the style")
+            self.style = TUNED
+        tuning = self.backend.tuning
+        # Its opinions record this, so that a new adapter in the same folder is asked anew.
+        self.version = self.style.version + (f"+{tuning.version}" if tuning.base else "")
         self.calls = self.tokens = 0
         self.spent = False  # a question has been over its budget
         self.failure: JudgeUnreachableError | None = None  # while it is set, nothing is sent
@@ -50,7 +54,7 @@ class Judge:
     @property
     def asker(self) -> str:
         """`Opinion.asker` of its opinions."""
-        return f"{self.name} {self.style.version}"
+        return f"{self.name} {self.version}"
 
     def renew(self) -> None:
         """Start a new budget."""

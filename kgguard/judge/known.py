@@ -65,9 +65,17 @@ def real_cases(material: Material, kind: Kind, predicates: Collection[str]) -> l
     if kind == "verdict":
         return cases + [Known(material.sets.question(c), true, 0) for c, true in others.items()]
     right = {f.wording[:2]: Candidate.of(f)._replace(evidence="") for f in material.unopposed()}
+    cases += [_choice(each, right[each[:2]], 0) for each in corrections(material, predicates)]
     right |= {each[:2]: each for each, true in others.items() if true}
     wrong = (each for each, true in others.items() if not true and each[:2] in right)
     return cases + [_choice(right[each[:2]], each, 0) for each in wrong]
+
+
+def corrections(material: Material, predicates: Collection[str]) -> list[Candidate]:
+    """The values that people put in the place of the graph's own. With dates, both may be true."""
+    undated = {fact.wording[:2] for fact in material.unopposed() if not any(fact.stated)}
+    true = (each for each, true in material.others.items() if true and not any(each[4:6]))
+    return [each for each in true if each.predicate in predicates and each[:2] in undated]
 
 
 def made_up(

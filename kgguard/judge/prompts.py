@@ -53,6 +53,9 @@ class Style:
         return "+".join([_WORDING, *(f.name for f in fields(self) if getattr(self, f.name))])
 
 
+TUNED = Style(brief=True)
+
+
 class Wording(NamedTuple):
     prompt: Prompt
     places: tuple[int, ...]  # for each option, its place among the prompt's choices

@@ -4,12 +4,13 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from hashlib import blake2b
+from heapq import nlargest
+from itertools import islice
 from typing import Literal, NamedTuple, Protocol
-from urllib.parse import unquote
 
 from kgguard.config import Config
 from kgguard.facts import Fact
-from kgguard.names import TYPE, local_name
+from kgguard.names import TYPE, spoken
 from kgguard.resolve.cases import Kind
 from kgguard.rulebook import Rulebook
 
@@ -97,17 +98,20 @@ class Sets:
 
     def __init__(self, facts: Iterable[Fact], rulebook: Rulebook) -> None:
         self._lists = {name for name, reading in rulebook.readings.items() if reading.lists}
-        self._members = defaultdict(list)
+        members = defaultdict(list)
         for fact in facts if self._lists else ():
             if fact.predicate in self._lists:
-                self._members[fact.subject, fact.predicate].append(fact)
+                members[fact.subject, fact.predicate].append(fact)
+        self._likeliest = {
+            slot: nlargest(_MOST_MEMBERS, own, lambda fact: len(fact.votes()))
+            for slot, own in members.items()
+        }
 
     def question(self, claim: Candidate, beside: Sequence[Candidate] = ()) -> Question:
         """A verdict. A set's members are shown with it, and so are any that are `beside` it."""
         if claim.predicate not in self._lists:
             return Question((claim,))
-        likeliest = sorted(self._members[claim[:2]], key=lambda fact: -len(fact.votes()))
-        members = [*map(Candidate.of, likeliest[:_MOST_MEMBERS]), *beside, claim]
+        members = [*map(Candidate.of, self._likeliest.get(claim[:2], ())), *beside, claim]
         shown = {each.value: each for each in members}
         return Question((claim,), tuple(shown[value] for value in sorted(shown)))
 
@@ -169,12 +173,6 @@ def relations_in_words(
     )
 
 
-def spoken(name: str) -> str:
-    """A name as people would say it, where the graph gives no label."""
-    last = local_name(name)
-    return (name if last == name else unquote(last)).replace("_", " ").strip() or name
-
-
 def _varied(triples: Iterable[Triple]) -> list[Triple]:
     """A fact of each predicate comes before any predicate's second."""
     seen: defaultdict[str, int] = defaultdict(int)
@@ -192,7 +190,7 @@ def _described(question: Question, facts: Mapping[str, list[Triple]], config: Co
     subjects, predicate = sorted({c.subject for c in question.candidates}), question.predicate
     classes = question.kind == "choice" and len(subjects) == 1 and config.names(TYPE, predicate)
     most = _NEIGHBOURHOOD if classes else max(DESCRIBING // len(subjects), 1)
-    about = ([row for row in facts.get(each, ()) if row[1] != predicate] for each in subjects)
+    about = ((row for row in facts.get(each, ()) if row[1] != predicate) for each in subjects)
     return question._replace(
-        about=tuple(row for own in about for row in own[:most]), of_classes=classes
+        about=tuple(row for own in about for row in islice(own, most)), of_classes=classes
     )

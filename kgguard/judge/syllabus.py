@@ -2,11 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import chain, cycle, islice
+from itertools import chain, cycle, islice, zip_longest
 from typing import NamedTuple
 
 from kgguard.judge.drills import Drill
-from kgguard.judge.known import made_up, real_cases
+from kgguard.judge.known import corrections, made_up, real_cases
 from kgguard.judge.material import Material
 from kgguard.judge.questions import (
     Candidate,
@@ -38,6 +38,7 @@ class Syllabus(NamedTuple):
     held_out: list[Drill]
     relations: tuple[Relation, ...]
     taught: frozenset[str]
+    predicates: set[str]  # those that it is about
 
 
 def make_syllabus(material: Material, rulebook: Rulebook, count: int) -> Syllabus:
@@ -49,10 +50,12 @@ def make_syllabus(material: Material, rulebook: Rulebook, count: int) -> Syllabu
         for kind, predicates in topics.items()
         for each in real_cases(material, kind, predicates)
     ]
+    overruled = {each[:2] for each in corrections(material, topics["choice"])}
     invented = [
         Drill(each.question, int(not each.true))
         for kind, predicates in topics.items()
         for each in made_up(material, kind, predicates, most=count, tries=_TRIES)
+        if each.question.candidates[0][:2] not in overruled
     ]
     (real, real_out), (invented, invented_out) = _parted(real), _parted(invented)
     naming = min(int(count * _RELATION_SHARE), _MOST_NAMING)
@@ -60,9 +63,11 @@ def make_syllabus(material: Material, rulebook: Rulebook, count: int) -> Syllabu
     training += (real * 2)[: int(count * _REAL_SHARE)]
     training += islice(chain(_like(real, invented), invented), count - len(training))
     held_out = naming_out[: MOST_HELD_OUT // 8]
-    held_out += (real_out + invented_out)[: MOST_HELD_OUT - len(held_out)]
+    kinds = ([d for d in real_out + invented_out if d.question.kind == kind] for kind in topics)
+    held_out += islice(filter(None, chain(*zip_longest(*kinds))), MOST_HELD_OUT - len(held_out))
     taught = frozenset(c.digest for each in training for c in each.question.candidates)
-    return Syllabus(_worded(training, material), _worded(held_out, material), relations, taught)
+    worded = _worded(training, material), _worded(held_out, material)
+    return Syllabus(*worded, relations, taught, set(chain(*topics.values())))
 
 
 def _like(real: list[Drill], invented: list[Drill]) -> list[Drill]:

@@ -1,5 +1,6 @@
 """What `tune` saves beside an adapter's weights."""
 
+from hashlib import blake2b
 from pathlib import Path
 
 import msgspec
@@ -31,6 +32,11 @@ class Tuning(msgspec.Struct, frozen=True):
     taught: frozenset[str] = frozenset()  # each `Candidate.digest` that it was trained on
     format: int = FORMAT
 
+    @property
+    def version(self) -> str:
+        """A digest, which another adapter does not share."""
+        return blake2b(msgspec.json.encode(self, order="deterministic"), digest_size=4).hexdigest()
+
     def save(self, folder: Path) -> None:
         (folder / FILE).write_bytes(msgspec.json.encode(self, order="deterministic"))
 
@@ -45,4 +51,6 @@ def read_tuning(folder: Path) -> Tuning:
             raise ConfigError(f"{folder} was written by a newer kgguard; upgrade to open it")
         return msgspec.json.decode(data, type=Tuning)
     except (OSError, msgspec.MsgspecError, KeyError, TypeError) as error:
-        raise ConfigError(f"the adapter in {folder} is damaged; run kgguard tune again") from error
+        raise ConfigError(
+            f"the adapter in {folder} is damaged; delete it, and tune again"
+        ) from error

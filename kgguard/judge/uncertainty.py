@@ -26,21 +26,23 @@ class Ruling:
     spread: float  # the standard deviation of the answer's chance
 
     @classmethod
-    def of(cls, chances: Sequence[Sequence[float]]) -> "Ruling":
+    def of(cls, chances: Sequence[Sequence[float]], least: float = _LEAST_CHANCE) -> "Ruling":
         """From a row for each wording."""
-        table = np.clip(chances, _LEAST_CHANCE, 1)
+        table = np.clip(chances, least, 1)
         scores = np.log(np.sort(table, axis=0)).mean(axis=0)  # sorted, so that a tie is exact
         return cls(scores, float(table[:, scores.argmax()].std()))
 
     @classmethod
-    def of_replies(cls, own: Sequence[Wording], replies: Mapping[Prompt, Reply]) -> "Ruling | None":
+    def of_replies(
+        cls, own: Sequence[Wording], replies: Mapping[Prompt, Reply], least: float = _LEAST_CHANCE
+    ) -> "Ruling | None":
         """None unless each wording has a clear answer, as only all together cancel a liking."""
         rows = [
             [chances[place] for place in places]
             for prompt, places in own
             if (chances := replies[prompt].chances)
         ]
-        return cls.of(rows) if own and len(rows) == len(own) else None
+        return cls.of(rows, least) if own and len(rows) == len(own) else None
 
     @property
     def chances(self) -> Floats:

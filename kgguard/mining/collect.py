@@ -105,6 +105,7 @@ def _settings(config: Config) -> dict[str, Any]:
     nodes = {
         "key": config.keys != Config.keys and list(config.keys),
         "label": config.label != Config.label and config.label,
+        "ignore": list(config.ignore),
     }
     return {
         "missing": sorted(config.missing),

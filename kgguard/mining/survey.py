@@ -55,7 +55,8 @@ class Survey:
 
     def __init__(self, claims: pl.DataFrame, config: Config) -> None:
         text, start, end = pl.col("object"), pl.col("valid_from"), pl.col("valid_to")
-        blank = text.str.strip_chars().str.to_lowercase().is_in(PLACEHOLDERS | config.missing)
+        bare = text.str.strip_chars().str.strip_chars(" \t\r\n\x1c\x1d\x1e\x1f")  # as Python strips
+        blank = bare.str.to_lowercase().is_in(PLACEHOLDERS | config.missing)
         self._config = config
         self._claims = (
             claims.lazy()

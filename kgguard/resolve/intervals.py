@@ -1,5 +1,6 @@
 """Closing and trimming: what accepted facts do to the periods of the others."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
@@ -38,12 +39,13 @@ def settle_intervals(timelines: list[Timeline], verdicts: Mapping[Fact, Verdict]
     to_verify = [each for each in timelines if not touched.isdisjoint(each.facts)]
     undecided: dict[Fact, str] = {}
     conflicts: list[Conflict] = []
+    rivals = _rivals(verdicts) if contested else {}
     while True:
         fallen = {fact for fact, verdict in verdicts.items() if not verdict.wins} | set(undecided)
         result = Intervals(find_closings(timelines, fallen), {}, dict(undecided), conflicts)
         for fact, verdict in verdicts.items():
             if fact not in undecided and _lost_only_time(fact, verdict):
-                _trim(fact, verdicts, fallen, result)
+                _trim(fact, rivals[fact], fallen, result)
         if started := {f for f, period in result.trimmed.items() if period.start == f.period.start}:
             result.closings = find_closings(timelines, fallen - started)
         result.closings = {fact: end for fact, end in result.closings.items() if fact not in fallen}
@@ -64,21 +66,21 @@ def _lost_only_time(fact: Fact, verdict: Verdict) -> bool:
     )
 
 
-def _rivals(fact: Fact, verdict: Verdict) -> list[Fact]:
-    pairs = [
-        [group[0] for group in constraint.groups]
-        for conflict in verdict.conflicts
-        if isinstance(conflict.rule, OneAtATime | Excludes)
-        for constraint in conflict.constraints
-    ]
-    return [other for pair in pairs if fact in pair for other in pair if other is not fact]
+def _rivals(verdicts: Mapping[Fact, Verdict]) -> Mapping[Fact, list[Fact]]:
+    """In time."""
+    rivals = defaultdict(list)
+    shared = {id(verdict.conflicts): verdict.conflicts for verdict in verdicts.values()}
+    for conflict in {each: None for own in shared.values() for each in own}:
+        if isinstance(conflict.rule, OneAtATime | Excludes):
+            for pair in ([group[0] for group in each.groups] for each in conflict.constraints):
+                for fact in pair:
+                    rivals[fact] += [other for other in pair if other is not fact]
+    return rivals
 
 
-def _trim(
-    fact: Fact, verdicts: Mapping[Fact, Verdict], fallen: set[Fact], result: Intervals
-) -> None:
+def _trim(fact: Fact, rivals: list[Fact], fallen: set[Fact], result: Intervals) -> None:
     """Record what is left of a loser. If nothing is, record nothing: it is rejected."""
-    covers = [closed(f, result.closings) for f in _rivals(fact, verdicts[fact]) if f not in fallen]
+    covers = [closed(f, result.closings) for f in rivals if f not in fallen]
     pieces = [closed(fact, result.closings)]
     for cover in covers:
         pieces = [rest for piece in pieces for rest in subtract(piece, cover)]
@@ -130,20 +132,20 @@ def _trimmed_into_dispute(
     kept: Mapping[Fact, Period],
     result: Intervals,
 ) -> Iterator[tuple[Fact, str]]:
-    disputed = [
-        fact
-        for fact in timeline.facts
+    trimmed = {fact: period for fact, period in kept.items() if fact in result.trimmed}
+    disputed = {
+        fact: fact.period
+        for fact in (timeline.facts if trimmed else ())
         if fact not in kept and (fact in result.undecided or not verdicts[fact].defeats)
-    ]
-    for fact in (fact for fact in kept if fact in result.trimmed):
-        for other in disputed:
-            meets = (
-                clash
-                if timeline.rivals(fact, other)
-                else overlap
-                if same_value(fact, other)
-                else None
-            )
-            if meets and meets(kept[fact], other.period):
+    }
+
+    def meet(fact: Fact, other: Fact) -> bool:
+        if timeline.rivals(fact, other):
+            return clash(kept[fact], other.period)
+        return same_value(fact, other) and overlap(kept[fact], other.period)
+
+    for stretch in stretches(trimmed | disputed) if disputed else ():
+        others = [fact for _, _, fact in stretch if fact in disputed]
+        for _, _, fact in stretch:
+            if fact in trimmed and any(meet(fact, other) for other in others):
                 yield fact, "what trimming would leave of it is disputed too"
-                break

@@ -113,11 +113,23 @@ def test_a_model_that_thinks_first_is_given_room(scripted):
     assert Judge(NAME).rule([question("Paris")])[0].chances[0] > 0.99
 
 
+def test_a_model_that_thinks_only_on_hard_questions_is_given_room_for_those(scripted):
+    parts = [{"type": "thinking", "thinking": []}, {"type": "text", "text": "Yes"}]
+    scripted.script = lambda request: (
+        completion("", finish="length")
+        if "Lima" in text_of(request) and request["max_tokens"] < 100
+        else completion(parts)
+    )
+    judge = Judge(NAME)
+    assert all(judge.rule([question(city)])[0].chances[0] > 0.99 for city in ("Paris", "Lima"))
+
+
 @pytest.mark.parametrize(
     ("reply", "message"),
     [
         (refusal(401, "bad key sk-secret"), "does not take this OPENAI_API_KEY"),
         (refusal(404), "is not found"),
+        (refusal(402), "credit is spent"),
         (refusal(400, "no such model for sk-secret"), "no such model"),
     ],
 )

@@ -9,10 +9,11 @@ import kgguard
 from kgguard import ConfigError, InputError, Judge
 from kgguard.audits import tune as tuning
 from kgguard.audits.inputs import read_inputs
+from kgguard.audits.labels import Labels, match_labels
 from kgguard.judge import syllabus
 from kgguard.judge.backends import lora
 from kgguard.judge.backends.protocol import Reply
-from kgguard.judge.drills import Marks, measure, rule_on
+from kgguard.judge.drills import BEYOND_CHANCE, Marks, measure, rule_on
 from kgguard.judge.questions import Relation
 from kgguard.judge.tuning import Tuning, read_tuning
 from tests.contexts import claim, towns
@@ -45,7 +46,9 @@ def tune(out, questions=192, **options):
 
 
 def syllabus_of(claims, config, labels=None, questions=192):
-    return tuning._syllabus(read_inputs([claims], config, (), as_shown=False), labels, questions)
+    graph = read_inputs([claims], config, (), as_shown=False)
+    matched = match_labels(labels, graph, any_fact=True) if labels else Labels()
+    return tuning._syllabus(graph, matched, questions)
 
 
 @pytest.fixture(scope="module")
@@ -61,7 +64,7 @@ def test_the_loss_falls_and_the_reloaded_adapter_gives_the_same_answers(tuned):
     assert result.after["verdict"].right == 1
     held_out = syllabus_of(GRAPH, CONFIG, LABELS).held_out
     judge = Judge(f"hf:{folder}")
-    assert judge.style.version == "1+brief"
+    assert judge.asker == f"hf:{folder} 1+brief+{read_tuning(folder).version}"
     backend = judge.backend
     backend.tuning = Tuning(backend.tuning.base)  # with no temperature, as it was measured
     temperature, _, again = measure(list(rule_on(backend, held_out)))
@@ -98,20 +101,35 @@ def test_a_worse_adapter_does_not_replace_a_better_one(tuned, tmp_path):
     assert {path.name: path.read_bytes() for path in folder.iterdir()} == before
 
 
-def test_a_gain_that_chance_could_give_does_not_count():
-    def marks(*surprises):
-        return Marks(1, dict(enumerate(surprises)), {})
+def test_only_a_clear_gain_in_judging_counts():
+    def marks(**kinds):
+        return Marks(1, {kind: dict(enumerate(own)) for kind, own in kinds.items()}, {})
 
-    bare = marks(0.7, 0.7, 0.7, 0.7)
-    assert marks(0.5, 0.6, 0.4, 0.5).beats(bare)
-    assert not marks(0.2, 1.1, 0.3, 1.1).beats(bare)
-    assert not marks(0.1, 0.1, 0.1).beats(bare)
+    even, better, mixed, worse = [0.7] * 4, [0.2, 0.3, 0.1, 0.2], [0.2, 1.1] * 2, [0.8, 0.9] * 2
+    bare = marks(verdict=even, choice=even, relation=[2.5] * 4)
+    assert marks(verdict=better, choice=mixed, relation=even).lead(bare) > BEYOND_CHANCE
+    assert 0 < marks(verdict=mixed, choice=mixed, relation=better).lead(bare) < BEYOND_CHANCE
+    assert marks(verdict=better, choice=worse, relation=better).lead(bare) < 0
+    assert marks(verdict=better).lead(bare) < 0
+
+
+def test_a_label_that_corrects_the_graph_is_taught_and_each_kind_is_held_out():
+    config = {"predicates": {"bornIn": {"values": "one"}, "livesIn": {"verify": True}}}
+    born = [each for each in towns() if each["predicate"] == "bornIn"][:40]
+    labels = [each | {"object": "Quito", "label": 1} for each in born]
+    labels += [claim(f"guest {n}", "livesIn", "Quito") | {"label": n % 2} for n in range(300)]
+    made = syllabus_of(towns(), config, labels, questions=2000)
+    choices = (d for d in made.training + made.held_out if d.question.kind == "choice")
+    right = (drill.question.candidates[drill.right] for drill in choices)
+    assert {c.object for c in right if c.subject in {each["subject"] for each in born}} == {"Quito"}
+    assert {each.question.kind for each in made.held_out} == {"choice", "verdict", "relation"}
 
 
 def test_only_the_checkpoint_is_deleted(tmp_path):
     notes = tmp_path / "unfinished" / "notes.txt"
     notes.parent.mkdir()
     notes.write_text("mine")
+    (tmp_path / ".gitkeep").touch()
     tune(tmp_path, 1)
     assert list(notes.parent.iterdir()) == [notes]
 
@@ -179,6 +197,10 @@ def test_mistakes_are_named_before_any_training(tuned, tmp_path):
         tune(tmp_path)
     with pytest.raises(InputError, match="too small to tune on"):
         tune(tmp_path / "new", labels=None)
+    with pytest.raises(InputError, match="labels of 'color' are not used"):
+        tune(tmp_path / "new", labels=[each | {"predicate": "color"} for each in LABELS])
+    with pytest.raises(ConfigError, match="asked as it was taught"):
+        Judge(f"hf:{tuned[0]}", style="general")
     with pytest.raises(ConfigError, match="cannot be tuned"):
         tune(tmp_path / "new", judge=NAME)
     with pytest.raises(ConfigError, match="is tuned already"):

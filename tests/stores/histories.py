@@ -273,7 +273,8 @@ def assert_as_audited(guard):
     graph = read_inputs([guard.keeper.store.name], None, (), as_shown=False)
     with guard.keeper.reading() as (transaction, head):
         model = guard.keeper.pins.model(transaction, head)
-    whole = resolve(as_claims(graph.claims), graph.readers, time.time(), model, graph.answers)
+    told = graph.answers, graph.opinions
+    whole = resolve(as_claims(graph.claims), graph.readers, time.time(), model, *told)
     audited = {
         (
             *(fact.id, fact.subject, fact.predicate, fact.value.written, decision.status),

@@ -9,7 +9,7 @@ import polars as pl
 
 from kgguard.evidence.arrays import Flags, Floats, Ints
 from kgguard.evidence.network import Edges, Numbers
-from kgguard.names import local_name
+from kgguard.names import spoken
 from kgguard.values.quantities import number_in
 
 Kind = Literal["edge", "date", "number"]
@@ -56,11 +56,6 @@ class Questions:
 
     def as_edges(self) -> Edges:
         return Edges(self.triples, self.start, self.end, list(map(spoken, self.unseen)))
-
-
-def spoken(name: str) -> str:
-    """An entity or a predicate as people would say it, where the graph gives no label."""
-    return local_name(name).replace("_", " ")
 
 
 def years(texts: pl.Series) -> Floats:

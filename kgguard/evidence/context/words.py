@@ -6,9 +6,10 @@ import numpy as np
 
 from kgguard.evidence.arrays import Floats, Ints
 from kgguard.evidence.context.context import OF_EDGES, Context, path_terms
-from kgguard.evidence.context.questions import Questions, spoken
+from kgguard.evidence.context.questions import Questions
 from kgguard.evidence.context.surroundings import around, paths
 from kgguard.evidence.context.times import Times, date_features, gaps, periods
+from kgguard.names import spoken
 
 NOTABLE = 0.5
 """In log-odds. A signal that says less gets no words."""

@@ -37,11 +37,6 @@ class PyKeen:
     usage: Usage
     interaction: modules.Interaction[Any, Any, Any]
 
-    @property
-    def given(self) -> bool:
-        """Whether the user trained it, so that `can_score` and not the network says what it saw."""
-        return len(self.stored.arrays["triples"]) > 0
-
     def scores(self, edges: Edges) -> Floats:
         """The model's own. NaN also for an edge that the user trained it on."""
         scores = np.full(len(edges), np.nan)

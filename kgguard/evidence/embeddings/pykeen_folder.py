@@ -9,9 +9,9 @@ import torch
 
 from kgguard.errors import ConfigError
 from kgguard.evidence.arrays import Ints
-from kgguard.evidence.context.questions import spoken
 from kgguard.evidence.embeddings.pykeen_training import Model, why_unusable
 from kgguard.evidence.network import Numbers
+from kgguard.names import spoken
 
 _MODEL = "trained_model.pkl"
 _TABLES = [

@@ -15,11 +15,12 @@ from kgguard.formats.input import Kind
 from kgguard.formats.rdf.index import SH, Index
 from kgguard.formats.rdf.parse import parse_file
 from kgguard.formats.rdf.quads import LANGUAGE
+from kgguard.formats.rdf.reifiers import KGGUARD
 from kgguard.formats.rdf.shacl import named_shapes
 from kgguard.names import RDFS, iri_of, local_name
 from kgguard.rules import Before, DisjointProperties, Limit, Range, Rule, WellFormed
 
-_PREFIXES = {"sh": SH, "rdfs": RDFS, "kgguard": "urn:kgguard:"}
+_PREFIXES = {"sh": SH, "rdfs": RDFS, "kgguard": KGGUARD}
 _MOST_NAMED = 10  # facts in one message
 _BLANK = re.compile(r"_:\w[\w-]*", re.ASCII)
 _LANGUAGE = re.compile(f"{LANGUAGE}(?:--(?:ltr|rtl))?")

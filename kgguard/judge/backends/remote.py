@@ -64,8 +64,19 @@ class _Logprobs(msgspec.Struct):
     content: list[_Token] | None = None
 
 
+class _Part(msgspec.Struct):
+    type: str = ""
+    text: str = ""
+
+
 class _Message(msgspec.Struct):
-    content: str | None = None
+    content: str | list[_Part] | None = None  # some servers send the thinking as a part
+
+    @property
+    def text(self) -> str:
+        if isinstance(self.content, list):
+            return "".join(part.text for part in self.content if part.type == "text")
+        return self.content or ""
 
 
 class _Choice(msgspec.Struct):
@@ -94,7 +105,7 @@ def _reply_tokens(prompt: Prompt) -> int:
 def _is_cut_short(completion: _Completion) -> bool:
     """As when a model has spent its limit on thinking."""
     choice = completion.choices[0]
-    silent = not without_thought(choice.message.content or "").strip()
+    silent = not without_thought(choice.message.text).strip()
     return silent and choice.finish_reason == "length"
 
 
@@ -114,7 +125,10 @@ class Remote:
             raise ConfigError("OPENAI_API_KEY holds a character that no key has")
         if self._url and not _URL.fullmatch(self._url):
             raise ConfigError("OPENAI_BASE_URL must be like http://localhost:8000/v1")
-        return openai.OpenAI(api_key=key or "none", base_url=self._url, timeout=TIMEOUT)
+        url = (
+            self._url or "https://api.openai.com/v1"
+        )  # the client would take an empty one as it is
+        return openai.OpenAI(api_key=key or "none", base_url=url, timeout=TIMEOUT)
 
     def size(self, prompt: Prompt) -> int:
         """A token has about four bytes of English, and three of most else."""
@@ -149,6 +163,9 @@ class Remote:
             settings, reply = self._settings, Reply(None, 0)
             with suppress(_RefusedError):
                 completion = self._complete(prompt, settings.options(prompt))
+                if self._proven and _is_cut_short(completion) and (limit := settings.limit):
+                    roomy = settings.options(prompt) | {limit[0]: _THINKING_TOKENS}
+                    completion = completion if limit[1] else self._complete(prompt, roomy)
                 reply = self._read(prompt, completion)
                 if self._proven or not _is_cut_short(completion):
                     return reply
@@ -207,6 +224,8 @@ class Remote:
         status, who = error.status_code, f"the judge openai:{self._name}"
         if status == 401:  # the message would repeat the key
             return ConfigError(f"{who} does not take this OPENAI_API_KEY")
+        if status == 402 or error.type == "insufficient_quota":
+            return ConfigError(f"{who} says that the account's credit is spent")
         if status in _REFUSALS:
             text = error.message.replace(self._client.api_key, "...")
             return _RefusedError(" ".join(text.split())[:300])
@@ -216,7 +235,7 @@ class Remote:
 
     def _read(self, prompt: Prompt, completion: _Completion) -> Reply:
         choice = completion.choices[0]
-        text = choice.message.content or ""
+        text = choice.message.text
         tokens = (completion.usage and completion.usage.total_tokens) or self.size(prompt)
         if not prompt.choices:
             return Reply(None, tokens, without_thought(text).strip())

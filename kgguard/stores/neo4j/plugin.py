@@ -1,5 +1,6 @@
 """What kgguard installs in Neo4j: indexes and the trigger."""
 
+import re
 import time
 from collections.abc import Iterable
 from hashlib import blake2b
@@ -85,24 +86,28 @@ class Plugin:
                 self._connection.command(query("plugin/require_unique", Label=label, key=key))
             self._unique.add((label, key))
 
-    def _trigger(self) -> list[list[object]] | None:
+    def _trigger(self, *, managing: bool = True) -> list[list[object]] | None:
         """The active trigger's statement and keys, if any. None if the server has no triggers."""
         try:
             [(found,)] = self._connection.stream(query("plugin/active_trigger"))
         except UnreachableError:
             raise
-        except StoreError:
+        except StoreError as error:
+            if managing and str(getattr(error.__cause__, "code", "")).endswith("Forbidden"):
+                raise StoreError(f"{error}; only an admin may manage triggers") from error
             return None
-        return list(found)
+        # Later releases of APOC put the language's version before the statement.
+        return [[re.sub(r"^CYPHER \d+\s+", "", statement), keys] for statement, keys in found]
 
     def listening(self) -> bool:
         self.server()
-        return bool(self._trigger())
+        return bool(self._trigger(managing=False))
 
     def install_trigger(self, keys: tuple[str, ...]) -> None:
         """Returns once writes are noted. Without APOC it does nothing."""
         statement, (_, database) = query("plugin/trigger"), self.server()
         if self._trigger() not in (None, wanted := [[statement, list(keys)]]):
+            self._connection.command(query("plugin/create_event_keys"))
             install = query("plugin/install_trigger")
             self._connection.command(
                 install, on="system", database=database, statement=statement, keys=keys
@@ -149,7 +154,10 @@ class Plugin:
                 )
         if len(found) == 1:
             found.append(Finding(True, "the indexes are online"))
-        trigger = self._trigger()
+        try:
+            trigger = self._trigger()
+        except StoreError as error:
+            return [*found, Finding(False, "the trigger cannot be seen", str(error))]
         if trigger is None:
             found.append(Finding(False, "the server has no APOC triggers", _NO_APOC))
         elif trigger == [[query("plugin/trigger"), list(keys)]]:

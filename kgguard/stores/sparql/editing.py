@@ -35,7 +35,7 @@ class Editor:
         for place in read:
             self._standing[_same_triple(place)].append(place)
         self._out: list[Place] = []
-        self._in: list[Place] = []
+        self._in: dict[int, Place] = {}  # by `id`
 
     def remove(self, place: Place) -> None:
         self._standing[_same_triple(place)].remove(place)
@@ -67,11 +67,11 @@ class Editor:
         elif not place.details:
             for other in [each for each in others if _is_own(each) and each.asserted]:
                 self.remove(other)
-                self._in = [each for each in self._in if each is not other]
+                self._in.pop(id(other), None)
                 others.append(_asserting(other, False))
-                self._in.append(others[-1])
+                self._in[id(others[-1])] = others[-1]
         others.append(place)
-        self._in.append(place)
+        self._in[id(place)] = place
         return place
 
     def _new(self, slot: Slot, said: Said, old: Place | None) -> Place:
@@ -125,25 +125,24 @@ class Editor:
 
     def _twins(self, deleting: Container[str]) -> Iterator[Place]:
         """The blank reifiers that should stay, but that a deletion cannot tell from its own."""
-        written = set(map(id, self._in))
         for key in {_same_triple(place) for place in self._out if _is_blank(place)}:
             for place in self._standing[key]:
-                if _is_blank(place) and id(place) not in written:
+                if _is_blank(place) and id(place) not in self._in:
                     yield from [place] * (_deleting_blank(place) in deleting)
 
     def operations(self) -> list[str]:
         """Deletions go first. A triple stays asserted while any statement has it so."""
         old, new, blank = dict[Quad, None](), dict[Quad, None](), dict[str, None]()
+        staying = {p.triple for own in self._standing.values() for p in own if p.asserted}
         for place in self._out:
             if _is_blank(place):
                 blank[_deleting_blank(place)] = None
             else:
                 old |= dict.fromkeys(place.details)
-            staying = [p.triple for p in self._standing[_same_triple(place)] if p.asserted]
             if place.asserted and place.triple not in staying:
                 old[place.triple] = None
         labels = {}
-        for number, place in enumerate([*self._in, *self._twins(blank)]):
+        for number, place in enumerate([*self._in.values(), *self._twins(blank)]):
             if _is_blank(place):
                 labels[name := f"{BLANK}{number}"] = f"_:r{number}"
                 place = place._replace(

@@ -26,6 +26,7 @@ _AT_ONCE = 2000  # rows
 _CAUSES = {
     "SQLITE_READONLY_DIRECTORY": "its folder is read-only, and SQLite needs a file there even to "
     "read; copy the store to a folder that you can write",
+    "SQLITE_IOERR_WRITE": "a write failed, and the disk may be full; make room, and repeat this",
     "SQLITE_CANTOPEN": "cannot open it; check that it is a file in a folder that you can write",
 }
 
