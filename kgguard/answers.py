@@ -21,6 +21,8 @@ class Answer(NamedTuple):
     valid_from: str | None = None
     valid_to: str | None = None
     spelled: str | None = None
+    language: str | None = None  # with none, it covers every language
+    fact: str | None = None  # a stored fact's id, in the place of the object and its dates
 
 
 def renamed(answers: Iterable[Answer], same: Mapping[str, str]) -> list[Answer]:
@@ -44,7 +46,15 @@ def concerned(answer: Answer, slot: Iterable[Fact], readers: Readers) -> Iterato
     """If 1990 is false, so is each day in it. If true, that picks a day only if one is left."""
     reader = readers[answer.predicate]
     period = Period(*(bound(text) if text else None for text in answer[4:6]))
-    timely = [fact for fact in slot if not period.dated or merge(fact.period, period)]
+    # Dates that cannot be read, or that end before they start, fit only themselves.
+    timely = [
+        fact
+        for fact in slot
+        if answer.language in (None, fact.language)
+        if not any(answer[4:6])
+        or fact.stated == answer[4:6]
+        or (period.dated and merge(fact.period, period))
+    ]
 
     def narrows(fact: Fact, value: Value) -> bool:
         return fact.value.detail >= value.detail and agree(value, fact.value, reader.reading)

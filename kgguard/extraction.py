@@ -1,6 +1,6 @@
 """Extractions: what an LLM extractor made of one document."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import Any
 
 from msgspec import Struct
@@ -34,5 +34,6 @@ class Extraction(Struct, gc=False):
     source: str | None
     about: Mapping[str, Any] = {}  # the document's metadata, which may say when it was written
 
-    def is_claim(self, edge: Edge) -> bool:
-        return self.nodes[edge.start].is_entity and self.nodes[edge.end].is_entity
+    def is_claim(self, edge: Edge, ignored: Container[str]) -> bool:
+        ends = self.nodes[edge.start], self.nodes[edge.end]
+        return ends[0].is_entity and ends[1].is_entity and edge.type not in ignored

@@ -18,7 +18,7 @@ from kgguard.errors import ConfigError
 MARKED = 10
 """Seconds for which a mark lasts."""
 
-AWAY = (redis.RedisError, OperationalError)
+AWAY: tuple[type[Exception], ...] = (redis.RedisError, OperationalError)
 
 _TICK = 0.25  # seconds
 
@@ -112,7 +112,7 @@ class Broker:
         beside: Callable[[], None],
         passing: tuple[type[Exception], ...],
     ) -> None:
-        troubled, outlasted = False, (*passing, *AWAY)
+        troubled, outlasted = False, passing + AWAY
         while not ended.wait(_TICK):
             try:
                 self.mark(self.in_hand, MARKED)

@@ -37,7 +37,11 @@ def _open(url: str) -> Broker:
 
 def _put(broker: Broker, key: str, data: bytes) -> None:
     key, parts = broker.prefix + key, (data[at : at + _PART] for at in range(0, len(data), _PART))
-    broker.redis.pipeline().delete(key).rpush(key, *parts).expire(key, _KEPT).execute()
+    whole = broker.redis.pipeline()
+    whole.delete(key)
+    whole.rpush(key, *parts)
+    whole.expire(key, _KEPT)
+    whole.execute()
 
 
 def _get(broker: Broker, key: str) -> bytes:

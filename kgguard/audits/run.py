@@ -112,25 +112,32 @@ def _audit(
     consultation: "Consultation | None",
     workers: Workers,
 ) -> Audit:
-    rulebook = graph.readers.rulebook
+    config = graph.readers.rulebook.config
     consult = partial(consultation.consult, graph) if consultation else None
     claims, suspect, first, shards, now = decide_graph(
         graph, labels, make_context, progress, consult
     )
-    model, decided = first.model, Decided.of(first, rulebook.config)
+    brief = Brief(graph.readers, graph.predicates, first.model, now, graph.opinions)
+    decided = Decided.of(first, config)
     del first  # its objects are several times the size of its rows
     if shards:
-        brief = Brief(graph.readers, graph.predicates, model, now, graph.opinions)
         decided = Decided.joined([decided, *workers(brief, claims, shards)])
     progress("writing")
-    sources = summarise_sources(claims, model.sources, decided.listed, rulebook.config)
+    found, version, learned = (
+        summarise(graph, decided.conflicts),
+        brief.model.version,
+        brief.model.sources,
+    )
+    tables = {PINS: pins_table(config, brief.model)} if is_of_one_store(found) else {}
+    del brief  # the model has a copy of the graph's edges
+    sources = summarise_sources(claims, learned, decided.listed, config)
     names = [each.name for each in graph.inputs]
-    tables = build_tables(claims, suspect, decided, model.sources, names, rulebook.config)
+    tables |= build_tables(claims, suspect, decided, learned, names, config)
     summary = AuditSummary(
-        **summarise(graph, decided.conflicts),
+        **found,
         format=FORMAT,
-        model=model.version,
-        threshold=rulebook.config.threshold,
+        model=version,
+        threshold=config.threshold,
         facts=dict(tables["facts"]["status"].value_counts().sort("status").iter_rows()),
         ignored=int((tables["claims"]["status"] == IGNORED).sum()),
         sources=sources,
@@ -143,6 +150,4 @@ def _audit(
     )
     summary["notes"] += labels.notes
     tables |= {f"input-{number}": each.original for number, each in enumerate(graph.inputs, 1)}
-    if is_of_one_store(summary):
-        tables[PINS] = pins_table(rulebook.config, model)
     return Audit(summary, {name: table.lazy() for name, table in tables.items()})

@@ -64,9 +64,14 @@ def build_tables(
     def renumbered(frame: pl.DataFrame, *columns: str) -> pl.DataFrame:
         return frame.with_columns(numbers.gather(frame[name]).alias(name) for name in columns)
 
-    of_lone = pl.DataFrame([lone.alias("id"), *map(lone_column, OUTCOMES.names()[1:])])
-    outcomes = pl.concat([rows.outcomes, of_lone])
-    outcomes = claims.select("id").join(outcomes, on="id", how="left", maintain_order="left")
+    own = rows.outcomes.filter(pl.col("id") < claims.height)
+    ids = pl.concat([own["id"], lone.alias("id")])
+    places = ids.clear(claims.height).scatter(
+        ids, pl.int_range(len(ids), dtype=pl.UInt32, eager=True)
+    )
+    outcomes = pl.DataFrame(
+        pl.concat([own[name], lone_column(name)]).gather(places) for name in OUTCOMES.names()[1:]
+    )
     support = rows.support.filter(pl.col("claim") < claims.height)  # a label's is in no input
     facts = renumbered(facts, "fact", "by")
     conflicts, disputes = renumbered(rows.conflicts, "fact"), renumbered(rows.disputes, "fact")

@@ -11,6 +11,7 @@ from pydantic import validate_call
 from kgguard.extraction import Edge, Extraction, Node
 from kgguard.guard.extracted import ingest_extracted
 from kgguard.guard.guard import Guard
+from kgguard.stores.neo4j.nodes import ID
 
 _UNNAMED = "document.txt"  # the path that its pipeline gives to every text that has none
 
@@ -72,7 +73,21 @@ def _extraction(graph: Neo4jGraph, lexical: LexicalGraphConfig) -> Extraction:
     if source == _UNNAMED:
         text = "\n".join(chunks.values()).encode(errors="replace")
         source = blake2b(text, digest_size=8).hexdigest() if text else ""
-    return Extraction([_node(each, lexical) for each in graph.nodes], edges, source or None, about)
+    nodes = [_node(each, lexical) for each in graph.nodes]
+    if source:
+        _give_keys(nodes, source, lexical.document_node_label)
+    return Extraction(nodes, edges, source or None, about)
+
+
+def _give_keys(nodes: list[Node], source: str, of_document: str) -> None:
+    """A node with no name gets a key by which the same document finds it again."""
+    seen = Counter[str]()
+    for node in (each for each in nodes if not each.key):
+        label = node.labels[0]
+        own = {k: v for k, v in node.properties.items() if not isinstance(v, list)}  # no vectors
+        seen[said := ascii([source, label, label == of_document or sorted(own.items())])] += 1
+        digest = blake2b(f"{said}{seen[said]}".encode(), digest_size=8).hexdigest()
+        node.key, node.properties = ID, {**node.properties, ID: f"{label[:100]}#{digest}"}
 
 
 def _node(node: Neo4jNode, lexical: LexicalGraphConfig) -> Node:

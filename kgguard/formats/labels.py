@@ -1,7 +1,9 @@
 """Tables of people's answers: `subject, predicate, object, label`, with dates where they matter."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 import polars as pl
 
@@ -20,6 +22,12 @@ _OF_CLAIMS = re.compile(r", which was given for evidence|; name it with --column
 
 def read_labels(readable: Readable, config: Config) -> tuple[str, list[Answer]]:
     """The table's name, and its answers in order. A row with an empty label is no answer."""
+    if isinstance(readable, list) and (by_id := list(filter(_names_a_fact, readable))):
+        others = [each for each in readable if not _names_a_fact(each)]
+        return "records", [
+            *(read_labels(others, config)[1] if others else ()),
+            *map(_of_a_fact, by_id),
+        ]
     # The label is read in the place of the one claim column that takes any text.
     try:
         read = read_input(readable, replace(config, columns={"evidence": "label"}), 1)
@@ -44,4 +52,17 @@ def read_labels(readable: Readable, config: Config) -> tuple[str, list[Answer]]:
         "valid_to",
         "spelled",
     )
-    return read.name, list(map(Answer._make, answers.iter_rows()))
+    return read.name, [Answer(*row) for row in answers.iter_rows()]
+
+
+def _names_a_fact(record: object) -> bool:
+    return isinstance(record, Mapping) and "fact" in record and "object" not in record
+
+
+def _of_a_fact(record: Mapping[str, Any]) -> Answer:
+    subject, predicate, label = (
+        str(record.get(name)) for name in ("subject", "predicate", "label")
+    )
+    if label.lower() not in _TRUE + _FALSE:
+        raise InputError(f"records: the label {quoted(label)} is not 1 or 0")
+    return Answer(subject, predicate, "", label.lower() in _TRUE, fact=str(record["fact"]))

@@ -12,7 +12,7 @@ from kgguard.formats.labels import read_labels
 from kgguard.formats.spelling import quoted
 from kgguard.guard.keeper import Keeper
 from kgguard.guard.runs import Outcome, Run, batches
-from kgguard.ledger.pages import Page, Reply
+from kgguard.ledger.pages import GONE, Reply
 from kgguard.ledger.records import claims_of
 from kgguard.ledger.revision import Revision
 from kgguard.ledger.writeback import WriteBack
@@ -47,55 +47,73 @@ def decide(keeper: Keeper, labels: Readable, *, yes: bool) -> Outcome:
 def _answer(revision: Revision, answers: _Answers) -> WriteBack:
     slots = _slots_meant(revision, answers)
     for slot, own in answers.items():
-        page = revision.pages[slots[slot]]
         for answer in own:
-            _record(revision, slots[slot], _as_claimed(revision, page, answer))
-    revision.decide(slots.values())
+            find = _by_id if answer.fact else _by_value
+            _record(revision, *find(revision, slots[slot], answer), true=answer.true)
+    revision.decide(slot for own in slots.values() for slot in own)
     return revision.write_back()
 
 
-def _slots_meant(revision: Revision, answers: _Answers) -> dict[Slot, Slot]:
+def _slots_meant(revision: Revision, answers: _Answers) -> dict[Slot, list[Slot]]:
     """A subject may be named as kgguard shows it, or as `ingest` would find it."""
     revision.load(answers)
-    unknown = {slot[0] for slot in answers if not revision.pages[slot].entries}
-    composed = {name: normalize("NFC", name) for name in unknown}
-    found = revision.transaction.entities(unknown.union(composed.values()))
+    slots = {slot: revision.same_slots(slot) for slot in answers}
+    composed = {slot[0]: normalize("NFC", slot[0]) for slot, own in slots.items() if not own}
+    found = revision.transaction.entities({*composed, *composed.values()})
     meant = {name: found.get(name) or found.get(text, text) for name, text in composed.items()}
-    meant |= {alias: name for alias, name in revision.config.aliases.items() if alias in unknown}
-    slots = {
-        slot: slot if revision.pages[slot].entries else (meant.get(slot[0], slot[0]), slot[1])
-        for slot in answers
-    }
-    revision.load(slots.values())
-    for (subject, predicate), slot in slots.items():
-        if not revision.pages[slot].entries:
+    renamed = {slot: (meant[slot[0]], slot[1]) for slot, own in slots.items() if not own}
+    revision.load(renamed.values())
+    for (subject, predicate), slot in renamed.items():
+        if not (own := revision.same_slots(slot)):
             raise InputError(
                 f"the store has no claim of {quoted(predicate)} for {quoted(subject)}; "
                 "spell them as kgguard facts does, or ingest the claim first"
             )
+        slots[subject, predicate] = own
     return slots
 
 
-def _as_claimed(revision: Revision, page: Page, answer: Answer) -> Answer:
-    claimed = any(entry.said.object == answer.object for entry in page.entries)
+def _by_id(revision: Revision, slots: list[Slot], answer: Answer) -> tuple[Slot, Said]:
+    for slot in slots:
+        page = revision.pages[slot]
+        for fact in page.facts:
+            if fact.id == answer.fact and fact.now.status not in GONE:
+                start, end = fact.stated or (fact.now.valid_from, fact.now.valid_to)
+                first = page.entries[fact.entries[0]].said if fact.entries else Said("")
+                spelled = first.spelled if first.object == fact.object else None
+                return slot, Said(
+                    fact.object, None, start, end, language=fact.language, spelled=spelled
+                )
+    raise InputError(f"{quoted(answer.subject)} has no fact {quoted(str(answer.fact))} now")
+
+
+def _by_value(revision: Revision, slots: list[Slot], answer: Answer) -> tuple[Slot, Said]:
+    """A value that is true and that nobody claims is claimed too."""
+    answer, readers = _as_claimed(revision, slots, answer), revision.readers
+    said = Said(answer.object, None, answer.valid_from, answer.valid_to, spelled=answer.spelled)
+    for slot in slots:
+        claims = claims_of({slot: revision.pages[slot]}, readers, revision.muted)[0]
+        if any(concerned(answer, group_claims(claims, readers, ()), readers)):
+            return slot, said
+    _require_readable(revision, answer)
+    if answer.true:
+        revision.assert_claims(slots[0], [(0, said)])
+    return slots[0], said
+
+
+def _as_claimed(revision: Revision, slots: list[Slot], answer: Answer) -> Answer:
+    entries = (entry for slot in slots for entry in revision.pages[slot].entries)
+    claimed = any(entry.said.object == answer.object for entry in entries)
     if claimed or answer.predicate in revision.links.literal:
         return answer
     meant = revision.transaction.entities([answer.object])
     return answer._replace(object=meant.get(answer.object, answer.object))
 
 
-def _record(revision: Revision, slot: Slot, answer: Answer) -> None:
-    """A value that is true and that nobody claims is claimed too."""
-    page, readers = revision.pages[slot], revision.readers
-    said = Said(answer.object, None, answer.valid_from, answer.valid_to, spelled=answer.spelled)
-    facts = group_claims(claims_of({slot: page}, readers, revision.muted)[0], readers, ())
-    if not any(concerned(answer, facts, readers)):
-        _require_readable(revision, answer)
-        if answer.true:
-            revision.assert_claims(slot, [(0, said)])
-    earlier = [reply.true for reply in page.replies if reply.said == said]
-    if earlier[-1:] != [answer.true]:
-        page.replies += (Reply(said, answer.true, *revision.moment),)
+def _record(revision: Revision, slot: Slot, said: Said, *, true: bool) -> None:
+    page = revision.pages[slot]
+    if [reply.true for reply in page.replies if reply.said == said][-1:] != [true]:
+        page.replies += (Reply(said, true, *revision.moment),)
         revision.touch(slot)
 
 

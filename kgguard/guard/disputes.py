@@ -1,6 +1,7 @@
 """A store's disputes, as a table to answer: those that would teach most come first."""
 
 from heapq import nsmallest
+from zlib import crc32
 
 import polars as pl
 
@@ -56,6 +57,11 @@ def _folded(text: str) -> str:
     return fold(text).replace("_", " ")
 
 
+def _drawn(slot: Slot) -> tuple[int, Slot]:
+    """Among equals, a sample teaches more than the first in the alphabet."""
+    return crc32(" ".join(slot).encode()), slot
+
+
 def _most_doubtful(transaction: Transaction, terms: list[str]) -> list[Slot]:
     def matches(slot: Slot) -> bool:
         text = _folded(" ".join(slot))
@@ -65,5 +71,5 @@ def _most_doubtful(transaction: Transaction, terms: list[str]) -> list[Slot]:
     for tag in DOUBTS:
         if room := MOST_DISPUTES - len(found):
             slots = transaction.tagged([tag])
-            found += nsmallest(room, filter(matches, slots) if terms else slots)
+            found += nsmallest(room, filter(matches, slots) if terms else slots, _drawn)
     return found

@@ -27,6 +27,7 @@ from kgguard.stores.neo4j.transaction import Neo4jTransaction
 
 _LONGEST_EVIDENCE = 400  # characters
 _SENTENCE_END = re.compile(r"(?<=[^\W\d_]{3}[.!?])\s+|(?<=\d[.!?])\s+|(?<=。)|\n\s*\n")
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _STORABLE = (str, int, float, date, time)
 
 _Claim = tuple[Slot, Said, Form, dict[str, Any] | None]
@@ -83,6 +84,8 @@ def _is_storable(value: object) -> bool:
         )
     if isinstance(value, int):
         return abs(value) < 2**63
+    if isinstance(value, str):
+        return value.isascii() or not _SURROGATE.search(value)
     return value is None or isinstance(value, _STORABLE)
 
 
@@ -110,8 +113,9 @@ def _assert(extractions: list[Extraction], revision: Revision) -> WriteBack:
     claims: list[_Claim] = []
     for extraction, own in zip(extractions, names, strict=True):
         said = _Saying(extraction, reader, revision.config.graph)
-        for edge in filter(extraction.is_claim, extraction.edges):
-            claims += said.of_edge(edge, own)
+        for edge in extraction.edges:
+            if extraction.is_claim(edge, revision.config.ignore):
+                claims += said.of_edge(edge, own)
         for node, name in zip(extraction.nodes, own, strict=True):
             for key in filter(is_claim, node.properties) if node.is_entity else ():
                 claims += said.of_property((name, key), node.properties[key])
@@ -170,12 +174,25 @@ class _Saying:
 def _passage(text: str, subject: str, value: str) -> str | None:
     """The first sentence that names both, or else the value."""
     subject, value = subject.casefold(), value.casefold()
-    naming = [each for each in _sentences(text) if value in each[1]] if value else []
-    found = next((each for each in naming if subject in each[1]), naming[0] if naming else None)
+    naming = [each for each in _sentences(text) if _names(each[1], value)] if value else []
+    found = next(
+        (each for each in naming if _names(each[1], subject)), naming[0] if naming else None
+    )
     if found is None:
         return None
     start = max(0, found[1].index(value) + len(value) - _LONGEST_EVIDENCE)
     return found[0][start : start + _LONGEST_EVIDENCE]
+
+
+def _names(sentence: str, name: str) -> bool:
+    """As a word of its own. The scripts from Thai on mostly have no spaces."""
+    at = sentence.find(name) if name else -1
+    while at >= 0:
+        beside = sentence[max(at - 1, 0) : at] + sentence[at + len(name) : at + len(name) + 1]
+        if not any(each.isalnum() and each < "\u0e00" for each in beside):
+            return True
+        at = sentence.find(name, at + 1)
+    return False
 
 
 @lru_cache(1)

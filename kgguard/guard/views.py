@@ -45,6 +45,7 @@ class StoredExplanation(Explanation):
     """Why a fact in a store has its status, and which it had before."""
 
     fact: str
+    language: str | None
     history: list[Row]  # each decision, the present one last
     answers: list[Row]  # people's, on the fact's slot
     on_hold: bool  # a run was undone here, so the graph does not show the decision
@@ -204,7 +205,7 @@ def _explanation(
         for each in fact.rivals
         if (rival := records.get(each))
     ]
-    return {name: row[name] for name in (*OWN, "fact")} | {
+    return {name: row[name] for name in (*OWN, "fact", "language")} | {
         "rules": list(fact.rules),
         "rivals": _only(rivals, (*RIVAL, "fact")),
         "signals": {name: fact.signals.get(name, 0.0) for name in SIGNALS},

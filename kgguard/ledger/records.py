@@ -34,7 +34,15 @@ def answers_of(pages: Mapping[Slot, Page]) -> list[Answer]:
     """The pages' answers, the latest last."""
     replies = [(slot, reply) for slot, page in pages.items() for reply in page.replies]
     return [
-        Answer(*slot, said.object, reply.true, said.valid_from, said.valid_to, said.spelled)
+        Answer(
+            *slot,
+            said.object,
+            reply.true,
+            said.valid_from,
+            said.valid_to,
+            said.spelled,
+            said.language,
+        )
         for slot, reply in sorted(replies, key=lambda each: each[1].at)
         for said in [reply.said]
     ]

@@ -178,6 +178,16 @@ class Revision:
         entities = {same.get(name, name) for name in names}
         return names | entities | {name for name, entity in same.items() if entity in entities}
 
+    def same_slots(self, slot: Slot) -> list[Slot]:
+        """Those that have claims, of the slot and then of its subject's other names."""
+        self.load([slot])
+        others: list[Slot] = []
+        if self.links.rulebook.same_as or self.config.aliases:
+            self._load_background([slot])
+            others = sorted((name, slot[1]) for name in self._namesakes(slot[:1]) - {slot[0]})
+            self.load(others)
+        return [each for each in (slot, *others) if self.pages[each].entries]
+
     def _linked(self, pages: Mapping[Slot, Page]) -> set[Slot]:
         links, same = self.links, self.readers.background.same
         linked = {

@@ -68,7 +68,7 @@ def _lost_only_time(fact: Fact, verdict: Verdict) -> bool:
 
 def _rivals(verdicts: Mapping[Fact, Verdict]) -> Mapping[Fact, list[Fact]]:
     """In time."""
-    rivals = defaultdict(list)
+    rivals = defaultdict[Fact, list[Fact]](list)
     shared = {id(verdict.conflicts): verdict.conflicts for verdict in verdicts.values()}
     for conflict in {each: None for own in shared.values() for each in own}:
         if isinstance(conflict.rule, OneAtATime | Excludes):

@@ -12,6 +12,7 @@ from kgguard.guard.runs import Outcome as RunOutcome
 _STRICT = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
 
 Name = Annotated[str, Field(min_length=1)]
+Object = Annotated[str | int | float | bool, Field(examples=["Oslo"])]
 Time = Annotated[str | int | None, Field(examples=["2021-06-30"])]
 Yes = Annotated[bool, Field(description="Go on even if it removes over 5% of a predicate.")]
 
@@ -20,12 +21,12 @@ Yes = Annotated[bool, Field(description="Go on even if it removes over 5% of a p
 class Statement(TypedDict):
     subject: Annotated[Name, Field(examples=["Ana"])]
     predicate: Annotated[Name, Field(examples=["livesIn"])]
-    object: Annotated[str | int | float | bool, Field(examples=["Oslo"])]
     valid_from: NotRequired[Time]
     valid_to: NotRequired[Time]
 
 
 class Claim(Statement):
+    object: Object
     source: NotRequired[str | None]
     confidence: NotRequired[Annotated[float, Field(ge=0, le=1)] | None]
     observed_at: NotRequired[Time]
@@ -33,6 +34,10 @@ class Claim(Statement):
 
 
 class Answer(Statement):
+    """It names a fact by its id, or by its object and any dates that matter."""
+
+    fact: NotRequired[Name]
+    object: NotRequired[Object]
     label: Annotated[Literal[0, 1] | bool, Field(description="1 if it is true, 0 if false.")]
 
 

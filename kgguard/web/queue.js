@@ -60,7 +60,8 @@ class Queue {
     const { length } = this.disputes;
     this.found.textContent = length ? `The next ${digits(length)}, most informative first` : "";
     fill(this.list, this.disputes.map(entry));
-    this.list.children[this.place]?.scrollIntoView({ block: "nearest" });
+    const top = this.list.children[this.place]?.offsetTop ?? 0;
+    this.list.scrollTop = top - this.list.clientHeight / 3; // the page itself stays where it is
   }
 
   drawEmpty() {
@@ -138,12 +139,7 @@ class Queue {
   /** A dispute leaves the queue once none of its facts is disputed. */
   async answer(facts, label) {
     if (!facts.length) return;
-    const answers = facts.map(({ subject, predicate, object, ...fact }) => {
-      const trimmed = fact.status === "superseded";
-      const valid_from = trimmed ? fact.stated_from : fact.valid_from;
-      const valid_to = trimmed ? fact.stated_to : fact.valid_to;
-      return { subject, predicate, object, valid_from, valid_to, label };
-    });
+    const answers = facts.map(({ subject, predicate, fact }) => ({ subject, predicate, fact, label }));
     const rows = this.disputes[this.place];
     const outcome = await post("decide", { answers });
     if (outcome.run !== null) this.done.push({ run: outcome.run, rows });

@@ -1,5 +1,6 @@
 """The HTTP API, on a real server."""
 
+import json
 import re
 import signal
 import socket
@@ -88,6 +89,12 @@ def test_a_bad_claim_is_named_and_nothing_is_written(client, guard, bad, cause):
     refused = client.post("/ingest", json={"claims": [RIVALS[0], RIVALS[1] | bad]})
     assert (refused.status_code, cause in refused.json()["error"]) == (422, True), refused.text
     assert guard.runs() == []
+
+
+def test_half_a_surrogate_pair_is_bad_input(client):
+    body = json.dumps({"claims": [RIVALS[0] | {"evidence": "cut \ud83d"}]})
+    refused = client.post("/ingest", content=body, headers={"Content-Type": "application/json"})
+    assert (refused.status_code, "surrogate" in refused.text) == (422, True)
 
 
 def test_a_large_removal_needs_a_yes(client):

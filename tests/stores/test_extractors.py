@@ -156,6 +156,7 @@ def test_namesakes_with_other_labels_stay_two_entities(neo4j):
     [
         (document("b", "KNOWS", "Bo", more={"a": 1}), "cannot store the property"),
         (document("b", "KNOWS", "Bo", {"list": [1, "a"]}), "cannot store the property"),
+        (document("b", "KNOWS", "Bo", note="\ud83d"), "cannot store the property"),
         (document("b", "", "Bo"), "neither a label"),
         (document("b", "KNOWS", ""), "id is empty"),
     ],
@@ -164,6 +165,15 @@ def test_what_neo4j_would_refuse_is_refused_before_anything_is_written(neo4j, ba
     with Guard(neo4j.address) as guard, pytest.raises(InputError, match=f"document 2: .*{cause}"):
         add_graph_documents(guard, [document("a", "KNOWS", "Cy"), bad])
     assert shape(neo4j) == ([], [])
+
+
+def test_evidence_names_whole_words_and_an_ignored_type_is_no_claim(neo4j):
+    said = document("a", "KNOWS", "Al")
+    said.source.page_content = "Ana also likes tea. Later she met Al."
+    with Guard(neo4j.address, config("langchain")) as guard:
+        add_graph_documents(guard, [said, document("a", "MENTIONS", "Bo")], include_source=True)
+        [fact] = guard.why("Ana")
+    assert fact["claims"][0]["evidence"] == "Later she met Al."
 
 
 def test_extractors_write_only_to_neo4j(sqlite):
@@ -220,6 +230,14 @@ def test_with_no_conflict_guarded_graphrag_writes_the_same_graph(neo4j):
     claims = explained[0]["claims"]
     assert {each["evidence"] for each in claims} == {"Ana is of Oslo.", "Ana hails from Oslo."}
     assert len({each["source"] for each in claims}) == 2
+
+
+def test_the_same_text_again_changes_nothing_though_an_entity_has_no_name(neo4j):
+    with Guard(neo4j.address, config("neo4j-graphrag")) as guard:
+        build(neo4j, guard, "BORN_IN", "")
+        before = shape(neo4j)
+        build(neo4j, guard, "BORN_IN", "")
+        assert (shape(neo4j), guard.facts()["status"].to_list()) == (before, ["accepted"])
 
 
 @pytest.mark.parametrize("guarded", [False, True])

@@ -4,6 +4,7 @@ from collections import Counter
 
 import polars as pl
 import pytest
+from kgguard.workers.watch import watch
 
 import kgguard
 from kgguard import Guard, InputError
@@ -64,6 +65,53 @@ def test_the_most_doubtful_disputes_are_found_among_many(sqlite, monkeypatch):
         assert set(guard.disputes("zoe", limit=1)["subject"]) == {"Zoë"}
         with pytest.raises(InputError, match="ask for 1 to 1 disputes"):
             guard.disputes(limit=2)
+
+
+def answer_first(guard, label):
+    row = guard.disputes().row(0, named=True)
+    return guard.decide(
+        [{name: row[name] for name in ("subject", "predicate", "fact")} | {"label": label}]
+    )
+
+
+@pytest.mark.parametrize("label", [0, 1])
+@pytest.mark.parametrize(
+    "claims",
+    [
+        [claim("Ana", "sameAs", "Bo"), claim("Bo", "born", "1970"), claim("Bo", "born", "1971")],
+        [claim("Ana", "sameAs", "Bo"), claim("Bo", "born", "1970"), claim("Ana", "born", "1971")],
+        [claim(" Ana ", "born", "1970"), claim(" Ana ", "born", "1971")],
+        [claim("Ana", "born", "Oslo", valid_from="last spring")],
+        [claim("Ana", "born", "Oslo", valid_from="2020", valid_to="2010")],
+    ],
+)
+def test_any_dispute_is_settled_by_a_facts_id_and_no_claim_is_made_up(sqlite, claims, label):
+    with Guard(sqlite.address, CONFIG) as guard:
+        sqlite.add(*claims)
+        watch(guard, once=True)
+        answer_first(guard, label)
+        assert (guard.status()["facts"]["disputed"], guard.status()["claims"]) == (0, len(claims))
+
+
+def test_an_answer_by_value_finds_it_under_the_subjects_other_name(sqlite):
+    with Guard(sqlite.address, CONFIG) as guard:
+        guard.ingest(
+            [
+                claim("Ana", "sameAs", "Bo"),
+                *(claim(*each) for each in (("Ana", "born", "1970"), ("Bo", "born", "1971"))),
+            ]
+        )
+        guard.decide([claim("Ana", "born", "1971") | {"label": 1}])
+        assert (guard.status()["facts"]["disputed"], guard.status()["claims"]) == (0, 3)
+
+
+def test_an_answer_by_id_concerns_one_language(sqlite, tmp_path):
+    words = '"Gift"@en, "Present"@en, "Gift"@de, "Toxikum"@de'
+    (path := tmp_path / "words.ttl").write_text(f"<urn:x:a> <urn:x:born> {words} .")
+    with Guard(sqlite.address, CONFIG) as guard:
+        guard.ingest(path)
+        answer_first(guard, 0)
+        assert guard.status()["facts"]["disputed"] == 2
 
 
 def test_a_dispute_is_decided_without_the_stores_other_disputes(sqlite):

@@ -46,7 +46,11 @@ def read_table(path: Path, config: Config) -> Input:
 def read_frame(frame: object, config: Config) -> Input:
     """The claims in a Polars or pandas frame, or a list of mappings, which is left unchanged."""
     name = "records" if isinstance(frame, list | tuple) else "data frame"
-    return _input(name, read_in_memory(frame, name, config.columns), config)
+    try:
+        contents = read_in_memory(frame, name, config.columns)
+    except UnicodeEncodeError as error:
+        raise InputError(f"{name}: half of a surrogate pair is in {error.object[:60]!a}") from error
+    return _input(name, contents, config)
 
 
 def _input(name: str, contents: Contents, config: Config) -> Input:

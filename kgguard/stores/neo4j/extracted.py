@@ -1,7 +1,7 @@
 """Writes the part of extractions that is no claim: nodes, and the edges to their documents."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Container, Hashable, Sequence
 from typing import Any
 
 from kgguard.cypher import query
@@ -12,7 +12,11 @@ from kgguard.stores.neo4j.nodes import Nodes
 
 
 def put_extracted(
-    ask: Ask, nodes: Nodes, extractions: Sequence[Extraction], is_claim: Callable[[str], bool]
+    ask: Ask,
+    nodes: Nodes,
+    extractions: Sequence[Extraction],
+    is_claim: Callable[[str], bool],
+    ignored: Container[str],
 ) -> tuple[list[list[str]], bool]:
     """The names of each extraction's entities, and whether any node is new. The properties of an
     entity for which `is_claim` holds are left out."""
@@ -28,7 +32,7 @@ def put_extracted(
     links = defaultdict(list)
     for extraction, own in zip(extractions, identities, strict=True):
         for edge in extraction.edges:
-            if not extraction.is_claim(edge):
+            if not extraction.is_claim(edge, ignored):
                 ends = rows[own[edge.start]][0], rows[own[edge.end]][0]
                 links[edge.type].append([*ends, edge.properties])
     for kind, some in links.items():
@@ -41,7 +45,8 @@ def _merge(merged: dict[Hashable, Node], node: Node, is_claim: Callable[[str], b
     properties = {
         key: value
         for key, value in node.properties.items()
-        if not (value is None or key.startswith("kgguard_") or (node.is_entity and is_claim(key)))
+        if key == node.key
+        or not (value is None or key.startswith("kgguard_") or (node.is_entity and is_claim(key)))
     }
     if old := merged.get(identity):
         both = (old.properties, properties) if node.overwrites else (properties, old.properties)

@@ -164,7 +164,9 @@ class Neo4jTransaction:
         self, extractions: Sequence[Extraction], is_claim: Callable[[str], bool]
     ) -> tuple[list[list[str]], bool]:
         """Only Neo4j has this."""
-        return put_extracted(self._ask, self.nodes, extractions, is_claim)
+        return put_extracted(
+            self._ask, self.nodes, extractions, is_claim, self.layout.config.ignore
+        )
 
     def news(self, most: int) -> News:
         changes, nodes = take_events(self._ask, self.layout, most, delete=self._write), self.nodes
