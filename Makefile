@@ -1,7 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test bench types services stop lock
+# Without bytecode, each process that a test starts would compile its libraries again.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: demo test bench lint chromium services stop lock
 
 demo: .venv/base
 	$(BIN)/kgguard audit examples/company/claims.csv --config examples/company/kgguard.toml
@@ -9,10 +12,8 @@ demo: .venv/base
 	$(BIN)/kgguard why "Jonas Brekke" ceoOf
 	$(BIN)/kgguard why "Priya Raman" birthDate
 
-test: .venv/dev chromium services
-	$(BIN)/ruff check .
-	$(BIN)/ruff format --check .
-	$(MAKE) types
+test: .venv/dev
+	$(MAKE) -j3 lint chromium services
 	set -a && . .services/env && OMP_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist loadgroup
 
 # Every speed figure that needs no outside data. It takes about an hour; see docs/benchmarks.md.
@@ -20,8 +21,11 @@ bench: .venv/dev
 	for part in files stores endpoints service sweep growth soak; do \
 		$(BIN)/python -m benchmarks.$$part || exit; done
 
-# Neither tool follows setuptools' package-dir, so they check a copy that is laid out as installed.
-types: .venv/dev
+# mypy and import-linter do not follow setuptools' package-dir, so they check a copy that is laid
+# out as installed.
+lint: .venv/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
 	rm -rf build/types/kgguard && mkdir -p build/types
 	cp -pR kgguard build/types && cp -pR cypher workers build/types/kgguard
 	cd build/types && ../../$(BIN)/mypy --config-file ../../pyproject.toml
@@ -54,8 +58,6 @@ $(BIN)/python:
 	touch $@ .venv/base
 
 # The report is tested in a real browser.
-.PHONY: chromium
-chromium:
-	@command -v chromium >/dev/null || command -v google-chrome >/dev/null || { \
-		sudo=$$([ $$(id -u) = 0 ] || echo sudo); \
-		$$sudo apt-get update -qq && $$sudo apt-get install -y -qq chromium; }
+chromium: .venv/dev
+	@command -v google-chrome >/dev/null || \
+		$(BIN)/python -c 'from tests.services.install import program; program("chromium", "chromium")'

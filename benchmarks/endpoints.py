@@ -85,7 +85,7 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", default=["check", "ingest"])
     parser.add_argument("--triples", type=int, default=1_000_000)
     arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder, Fuseki(Path(folder), shared=True) as server:
+    with tempfile.TemporaryDirectory() as folder, Fuseki(Path(folder), tuned=True) as server:
         data, shapes, config = (Path(folder, n) for n in ("data.nt", "shapes.ttl", "kgguard.toml"))
         write_people(data, arguments.triples)
         shapes.write_text(SHAPES)

@@ -54,7 +54,7 @@ def langchain(folder: Path, config: Path, _: int) -> None:
     """With `baseEntityLabel`, whose index is the original's fastest way. No trigger is installed.
     The first round is a warm-up, and leaves the original kgguard's index on documents."""
     with (
-        Neo4j(folder / "neo4j", shared=True) as neo4j,
+        Neo4j(folder / "neo4j", tuned=True) as neo4j,
         Guard(neo4j.url, config) as guard,
         Neo4jGraph(neo4j.url, "", "") as graph,
     ):

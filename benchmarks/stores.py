@@ -240,7 +240,7 @@ def main() -> None:
             with Guard(folder / "growth.db", config) as guard:
                 growth(guard, "embedded", size)
         for part in filter(on_neo4j.__contains__, arguments.parts):
-            with Neo4j(folder / part, shared=True) as neo4j:
+            with Neo4j(folder / part, tuned=True) as neo4j:
                 server = Server(neo4j.url, config)
                 on_neo4j[part](server, size)
                 server.close()

@@ -141,7 +141,7 @@ RECORD = '{"subject": "a", "predicate": "b", "object": "c"}\n'
         ("t.csv", HEADER + 'a,b,"open\na,b,c\n', 2, "quote"),
         ("t.csv", HEADER + 'a,b,"open\na,b,"c"\n', 2, "quote"),
         ("t.csv", text() + "\na,b,c,soon\n", 5, "valid_from 'soon'"),
-        ("t.csv.gz", gzip.compress(HEADER.encode())[:-6], 2, "gzip"),
+        ("t.csv.gz", gzip.compress(HEADER.encode(), mtime=0)[:-6], 2, "gzip"),
         ("t.jsonl", RECORD + "\n" + RECORD[:20], 3, "broken JSON"),
         ("t.jsonl", RECORD + RECORD.replace('"c"', '["c"]'), 2, "list or a mapping"),
         ("t.jsonl", RECORD + RECORD.replace('"c"', '1, "object": 2'), 2, "twice"),

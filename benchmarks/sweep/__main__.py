@@ -26,7 +26,7 @@ SMALL = 1000
 def _empty_stores(place: str, root: Path, stack: ExitStack) -> Iterator[str | None]:
     """One server, emptied each time, so that all but the first shape find it warm."""
     server = {"neo4j": Neo4j, "fuseki": Fuseki}.get(place)
-    url = server and stack.enter_context(server(root / place, shared=True)).url
+    url = server and stack.enter_context(server(root / place, tuned=True)).url
     while True:
         yield url
         if place == "neo4j":

@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 from tests.services import fuseki, neo4j, oxigraph, redis
 from tests.services.daemon import Daemon
@@ -25,8 +26,9 @@ def shared_servers() -> dict[str, Server]:
 def start() -> None:
     """Start the servers that are not running, then write and print every address."""
     servers = shared_servers()
-    for server in servers.values():
-        server.start()
+    with ThreadPoolExecutor() as pool:
+        for started in [pool.submit(server.start) for server in servers.values()]:
+            started.result()
     addresses = "".join(f"{variable}={server.url}\n" for variable, server in servers.items())
     ENV.write_text(addresses)
     print(addresses, end="")

@@ -14,9 +14,7 @@ LOG4J_VERSION = "2.25.2"  # Jena's commands need Log4j, and declare it as option
 USER = "kgguard"
 
 # Room for the benchmarks, whose datasets are held in memory.
-SHARED_JVM = ["-Xmx6g", "-XX:+UseG1GC"]
-# Gives up peak speed for a quick start.
-PRIVATE_JVM = ["-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"]
+TUNED_JVM = ["-Xmx6g", "-XX:+UseG1GC"]
 
 CONFIG = """\
 PREFIX fuseki: <http://jena.apache.org/fuseki#>
@@ -54,11 +52,12 @@ class Fuseki(SparqlServer):
         password: str | None = None,
         timeout_ms: int | None = None,
         shared: bool = False,
+        tuned: bool = False,
     ) -> None:
-        """`timeout_ms` is how long a query may run."""
+        """`timeout_ms` is how long a query may run. A `tuned` server is for benchmarks."""
         super().__init__(folder, shared=shared)
         self.auth = None if password is None else (USER, password)
-        self.timeout_ms = timeout_ms
+        self.timeout_ms, self.tuned = timeout_ms, tuned
 
     @property
     def url(self) -> str:
@@ -85,12 +84,12 @@ class Fuseki(SparqlServer):
             passwords.write_text("{}: {}\n".format(*self.auth))
             options += ["--auth=basic", f"--passwd={passwords}"]
         main = "org.apache.jena.fuseki.main.cmds.FusekiMainCmd"
-        return [*_command(main, SHARED_JVM if self.shared else PRIVATE_JVM), *options], {}
+        return [*_command(main, TUNED_JVM if self.tuned else jvm.QUICK), *options], {}
 
 
 def shacl_command() -> list[str]:
     """Jena's `shacl`. It goes on as in `validate --shapes shapes.ttl --data data.nt`."""
-    return _command("shacl.shacl", SHARED_JVM)
+    return _command("shacl.shacl", TUNED_JVM)
 
 
 def _command(main_class: str, jvm_options: list[str]) -> list[str]:

@@ -38,8 +38,9 @@ def program(name: str, debian_package: str) -> str:
     """The path of a program, installed with apt if it is not on PATH."""
     if not shutil.which(name) and shutil.which("apt-get"):
         sudo = [] if os.geteuid() == 0 else ["sudo"]
-        run(*sudo, "apt-get", "update", "-qq")
-        run(*sudo, "apt-get", "install", "-y", "-qq", debian_package)
+        with exclusive(SERVICES / "apt"):
+            run(*sudo, "apt-get", "update", "-qq")
+            run(*sudo, "apt-get", "install", "-y", "-qq", "--no-install-recommends", debian_package)
     if path := shutil.which(name):
         return path
     raise ServiceError(f"{name} is not on PATH. Install it (on Debian: {debian_package}).")

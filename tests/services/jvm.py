@@ -9,6 +9,16 @@ from tests.services.errors import ServiceError
 from tests.services.install import once, program, run
 
 PLUGIN = "org.apache.maven.plugins:maven-dependency-plugin:2.8"
+# Gives up peak speed, which a test never reaches, for a quick start and less compiling.
+QUICK = [
+    "-Xms512m",
+    "-Xmx1g",
+    "-XX:+UseSerialGC",
+    "-XX:TieredStopAtLevel=1",
+    "-XX:ReservedCodeCacheSize=240m",
+    "-XX:+UnlockDiagnosticVMOptions",
+    "-XX:-BytecodeVerificationRemote",
+]
 POM = """\
 <project>
   <modelVersion>4.0.0</modelVersion>

@@ -45,20 +45,11 @@ SETTINGS = {
 APOC_SETTINGS = {"apoc.trigger.enabled": "true", "apoc.trigger.refresh": "200"}
 
 OPENS = [f"--add-opens=java.base/{p}=ALL-UNNAMED" for p in ("java.io", "java.nio", "sun.nio.ch")]
-SHARED_JVM = ["-Xmx2g", "-XX:+UseG1GC"]
-# Gives up peak speed for a quick start.
-PRIVATE_JVM = [
-    "-Xms512m",
-    "-Xmx512m",
-    "-XX:+UseSerialGC",
-    "-XX:TieredStopAtLevel=1",
-    "-XX:+UnlockDiagnosticVMOptions",
-    "-XX:-BytecodeVerificationRemote",
-]
 
 
 class Neo4j(Server):
-    """With a password, authentication is on and the user is `neo4j`."""
+    """With a password, authentication is on and the user is `neo4j`. A `tuned` server has the
+    memory and the compiler for benchmarks."""
 
     def __init__(
         self,
@@ -67,13 +58,14 @@ class Neo4j(Server):
         apoc: bool = APOC_AVAILABLE,
         password: str | None = None,
         shared: bool = False,
+        tuned: bool = False,
     ) -> None:
         if apoc and not APOC_AVAILABLE:
             raise ServiceError(f"There is no APOC for Neo4j {VERSION}.")
         if password in ("", INITIAL_PASSWORD):
             raise ServiceError(f"Neo4j does not accept the password {password!r}.")
         super().__init__(folder, shared=shared)
-        self.apoc = apoc
+        self.apoc, self.tuned = apoc, tuned
         self.auth = None if password is None else (USER, password)
 
     @property
@@ -85,7 +77,7 @@ class Neo4j(Server):
         jars = [_server_jars()]
         settings = SETTINGS | {
             "server.bolt.listen_address": f"{HOST}:{self.daemon.port}",
-            "server.memory.pagecache.size": "2g" if self.shared else "64m",
+            "server.memory.pagecache.size": "2g" if self.tuned else "64m",
             "dbms.security.auth_enabled": "true" if self.auth else "false",
         }
         if self.apoc:
@@ -96,7 +88,7 @@ class Neo4j(Server):
         _write(conf / "apoc.conf", APOC_SETTINGS)
         command = [
             java,
-            *(SHARED_JVM if self.shared else PRIVATE_JVM),
+            *(["-Xmx2g", "-XX:+UseG1GC"] if self.tuned else jvm.QUICK),
             *OPENS,
             f"--class-path={os.pathsep.join(str(folder / '*') for folder in jars)}",
             _main_class(jars[0]),

@@ -9,6 +9,7 @@ import shutil
 import sys
 import tempfile
 from pathlib import Path
+from unittest.mock import patch
 
 import pyoxigraph as ox
 from msgspec import json, msgpack
@@ -16,7 +17,7 @@ from msgspec import json, msgpack
 import kgguard
 from kgguard.judge.questions import Relation
 from kgguard.judge.tuning import Quality, Tuning
-from tests.contexts import claim, towns
+from tests.contexts import TOWNS, claim, towns
 from tests.stores.sparql_writer import SparqlWriter
 from tests.stores.writers import Neo4jWriter, SqliteWriter
 
@@ -25,7 +26,7 @@ CONFIG = {
     "sources": {"registry": {"trust": 0.999}},
 }
 SUBJECTS = ("Ana", "Bo", "Cy")
-SCORED = [claim(f"person {n}", "bornIn", f"town {n % 3}") for n in range(6)]
+SCORED = [claim(f"person {n}", "bornIn", TOWNS[n % 3]) for n in range(6)]
 
 
 def said(subject, predicate, value, source, **more):
@@ -59,6 +60,7 @@ def dump_neo4j(writer):
 
 def restore_neo4j(writer, data):
     nodes, edges = msgpack.decode(data)
+    writer.reset()
     create = """UNWIND $rows AS row CREATE (n:$(row.labels)) SET n = row.own
         RETURN row.id AS old, elementId(n) AS new"""
     ids = {row["old"]: row["new"] for row in writer.cypher(create, rows=nodes)}
@@ -89,8 +91,8 @@ def make(folder: Path) -> None:
     (folder / "endpoint.nq").write_bytes(
         ox.serialize(endpoint.quads(), format=ox.RdfFormat.N_QUADS)
     )
-    audit = kgguard.audit(embedded.address)
-    audit.summary["inputs"][0]["name"] = "graph.db"
+    with patch("kgguard.stores.sqlite.store.legible", lambda path: path.name):  # no machine's path
+        audit = kgguard.audit(embedded.address)
     audit.save(folder / "audit")
     for path in (*folder.glob("audit/*.csv"), folder / "audit" / "report.html"):
         path.unlink()  # kgguard does not read these

@@ -110,7 +110,7 @@ def test_a_useless_judge_leaves_the_store_as_it_was(guard, sqlite, scripted):
     scripted.script = lambda _: (200, {"choices": [{"message": {"content": "A"}}]})
     ledger = sqlite.ledger()
     assert guard.judge(NAME).judge["cases"] == {"no weight": 5}
-    assert sqlite.ledger() == ledger
+    assert [row for row in sqlite.ledger() if "'judging'" not in row] == ledger  # its calls' count
 
 
 def test_an_audit_keeps_recorded_opinions_and_apply_records_new_ones(guard, sqlite, scripted):
