@@ -4,9 +4,6 @@ import json
 from collections import ChainMap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from os import PathLike
-from pathlib import Path
-from typing import Any
 
 import polars as pl
 
@@ -14,18 +11,13 @@ from kgguard.answers import Answer, renamed
 from kgguard.background import read_background
 from kgguard.claims import Claim
 from kgguard.config import Config
-from kgguard.config_file import parse_config, read_config
-from kgguard.errors import ConfigError, InputError
-from kgguard.formats.files import Readable, read_input, read_rules
+from kgguard.errors import InputError
+from kgguard.formats.files import Readable, read_input
 from kgguard.formats.input import Input
 from kgguard.opinions import Opinion
 from kgguard.rulebook import match_rules
 from kgguard.suggest import Suggestion, suggest_rules
 from kgguard.values.reader import Readers
-
-FilePath = str | PathLike[str]
-Configurable = FilePath | Mapping[str, Any] | Config | None
-RuleFiles = FilePath | Sequence[FilePath]
 
 
 @dataclass(frozen=True)
@@ -50,27 +42,6 @@ class Graph:
     @property
     def opinions(self) -> list[Opinion]:
         return [opinion for each in self.inputs for opinion in each.opinions]
-
-
-def rule_files(rules: RuleFiles) -> Sequence[FilePath]:
-    """One path or several, as several."""
-    return [rules] if isinstance(rules, str | PathLike) else rules
-
-
-def load_config(config: Configurable, rules: RuleFiles = ()) -> Config:
-    """A config from a TOML file or a mapping, with the rules of SHACL and OWL files added."""
-    if isinstance(config, Config):
-        loaded = config
-    elif config is None or isinstance(config, Mapping):
-        loaded = parse_config(config or {})
-    else:
-        loaded = read_config(Path(config))
-    for path in rule_files(rules):
-        imported, skipped = read_rules(Path(path))
-        if not (imported or skipped):
-            raise ConfigError(f"{path}: holds no SHACL shape and no OWL axiom that constrains")
-        loaded = replace(loaded, rules=loaded.rules + imported, skipped=loaded.skipped + skipped)
-    return loaded
 
 
 def read_graph(readables: Sequence["Readable | Input"], config: Config) -> Graph:

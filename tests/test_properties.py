@@ -10,10 +10,11 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import kgguard
+from kgguard.configuring import load_config
 from kgguard.conflicts import CONFLICTS, conflict_rows
 from kgguard.detect.exact import find
 from kgguard.evidence.model import Model
-from kgguard.graph import as_claims, load_config, read_graph
+from kgguard.graph import as_claims, read_graph
 from kgguard.pipeline import resolve
 from tests.graphs import CONFIG, random_claims
 

@@ -8,13 +8,14 @@ import polars as pl
 
 from kgguard.audits.inputs import read_inputs
 from kgguard.audits.summary import Summary, summarise
+from kgguard.configuring import Configurable, RuleFiles, rule_files
 from kgguard.conflicts import CONFLICTS, Conflict, conflict_rows
 from kgguard.detect.columns import with_values
 from kgguard.detect.exact import find
 from kgguard.detect.screen import compared_by_value, screen
 from kgguard.formats.files import Readable
 from kgguard.formats.rdf.shacl_report import Report, source_shapes
-from kgguard.graph import Configurable, Graph, RuleFiles, as_claims, rule_files
+from kgguard.graph import Graph, as_claims
 from kgguard.progress import Progress, silent
 from kgguard.rules import SameSet
 

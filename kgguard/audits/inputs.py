@@ -11,9 +11,10 @@ from msgspec import structs
 from kgguard.audits.plan import SLOTS, claims_digest
 from kgguard.claims import SCHEMA
 from kgguard.config import Config
+from kgguard.configuring import Configurable, RuleFiles, load_config
 from kgguard.formats.files import Readable
 from kgguard.formats.input import Input
-from kgguard.graph import Configurable, Graph, RuleFiles, load_config, read_graph
+from kgguard.graph import Graph, read_graph
 from kgguard.ledger.entries import live
 from kgguard.ledger.head import Head, read_head
 from kgguard.ledger.pages import Page, decode_page

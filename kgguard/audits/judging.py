@@ -6,8 +6,8 @@ from contextlib import closing
 import polars as pl
 
 from kgguard.audits.lesson import best_labels
-from kgguard.facts import group_claims
 from kgguard.graph import Graph, as_claims
+from kgguard.grouping import group_claims
 from kgguard.judge.hearing import Hearing, Preview, topics_of
 from kgguard.judge.judge import Judge, as_judge
 from kgguard.judge.material import SAMPLED, Material

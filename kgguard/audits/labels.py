@@ -11,11 +11,12 @@ from kgguard.answers import Answer, concerned, renamed
 from kgguard.claims import Claim
 from kgguard.config import Reading
 from kgguard.errors import InputError
-from kgguard.facts import Fact, group_claims
+from kgguard.facts import Fact
 from kgguard.formats.files import Readable
 from kgguard.formats.labels import read_labels
 from kgguard.formats.spelling import quoted
 from kgguard.graph import Graph, as_claims
+from kgguard.grouping import group_claims
 from kgguard.names import expand
 from kgguard.values.reader import Readers
 from kgguard.values.value import Value, agree, alike

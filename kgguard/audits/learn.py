@@ -13,6 +13,7 @@ from kgguard.audits.inputs import read_inputs
 from kgguard.audits.labels import Labels, match_labels
 from kgguard.audits.learned import FORMAT, Learned, LearnedSummary, require_own_file
 from kgguard.audits.lesson import make_lesson
+from kgguard.configuring import Configurable, FilePath, RuleFiles, rule_files
 from kgguard.detect.exact import Findings
 from kgguard.errors import ConfigError
 from kgguard.evidence.context.calibration import FEWEST_FACTS
@@ -23,7 +24,7 @@ from kgguard.evidence.embeddings import transe
 from kgguard.evidence.embeddings.protocol import Trainer, module_for
 from kgguard.evidence.network import Network
 from kgguard.formats.files import Readable
-from kgguard.graph import Configurable, FilePath, Graph, RuleFiles, rule_files
+from kgguard.graph import Graph
 from kgguard.progress import Progress, silent
 from kgguard.rulebook import Rulebook
 from kgguard.values.reader import Readers

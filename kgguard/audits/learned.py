@@ -13,6 +13,7 @@ import polars as pl
 from kgguard.audits.lone import lone_signals
 from kgguard.background import Background
 from kgguard.config import Config
+from kgguard.configuring import FilePath
 from kgguard.detect.columns import with_values
 from kgguard.errors import InputError
 from kgguard.evidence.arrays import expit
@@ -21,7 +22,6 @@ from kgguard.formats import tables
 from kgguard.formats.files import Readable, kind_of, read_input, staged
 from kgguard.formats.input import Input
 from kgguard.formats.paths import paths_among
-from kgguard.graph import FilePath
 from kgguard.ledger.pins import decode_config, encode_config
 from kgguard.rulebook import match_rules
 from kgguard.values.reader import Readers

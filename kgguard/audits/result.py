@@ -12,7 +12,7 @@ from kgguard.audits.export import export, to_rdflib
 from kgguard.audits.folder import read_folder, write_folder
 from kgguard.audits.plan import Plan, read_plan
 from kgguard.audits.summary import AuditSummary
-from kgguard.graph import FilePath
+from kgguard.configuring import FilePath
 
 if TYPE_CHECKING:
     import rdflib

@@ -18,14 +18,10 @@ from kgguard.audits.result import Audit
 from kgguard.audits.sources import summarise_sources
 from kgguard.audits.summary import AuditSummary, is_of_one_store, summarise
 from kgguard.audits.tables import build_tables
+from kgguard.configuring import Configurable, FilePath, RuleFiles
 from kgguard.errors import ConfigError
 from kgguard.formats.files import Readable
-from kgguard.graph import (
-    Configurable,
-    FilePath,
-    Graph,
-    RuleFiles,
-)
+from kgguard.graph import Graph
 from kgguard.outcomes import IGNORED
 from kgguard.progress import Progress, silent
 

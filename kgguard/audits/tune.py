@@ -12,13 +12,14 @@ from kgguard.audits.inputs import read_inputs
 from kgguard.audits.judging import material_of
 from kgguard.audits.labels import Labels, match_labels
 from kgguard.audits.lesson import make_lesson
+from kgguard.configuring import Configurable, FilePath, RuleFiles
 from kgguard.detect.exact import Findings
 from kgguard.errors import ConfigError, InputError
 from kgguard.evidence.context.context import Context
 from kgguard.evidence.context.learning import learn_context
 from kgguard.formats.files import Readable, staged
 from kgguard.formats.spelling import quoted
-from kgguard.graph import Configurable, FilePath, Graph, RuleFiles
+from kgguard.graph import Graph
 from kgguard.judge.backends.protocol import open_backend
 from kgguard.judge.drills import BEYOND_CHANCE, Drill, in_steps, measure, rule_on
 from kgguard.judge.prompts import Style

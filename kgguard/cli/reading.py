@@ -8,9 +8,9 @@ from kgguard import claims
 from kgguard.audits.summary import Summary
 from kgguard.cli.terminal import columns, count, listing
 from kgguard.config import Config
+from kgguard.configuring import load_config
 from kgguard.errors import ConfigError
 from kgguard.formats.paths import legible
-from kgguard.graph import load_config
 from kgguard.stores.address import require_store
 
 if TYPE_CHECKING:

@@ -14,7 +14,8 @@ from kgguard.detect.lookalikes import lookalikes
 from kgguard.detect.order import find_misordered, out_of_range
 from kgguard.detect.sets import find_omitted
 from kgguard.detect.timelines import Closing, Timeline, find_clashes, find_closings
-from kgguard.facts import Fact, Wording, group_claims
+from kgguard.facts import Fact, Wording
+from kgguard.grouping import group_claims
 from kgguard.rulebook import Rulebook
 from kgguard.rules import (
     Before,

@@ -6,10 +6,10 @@ from unicodedata import normalize
 
 from kgguard.answers import Answer, concerned
 from kgguard.errors import InputError
-from kgguard.facts import group_claims
 from kgguard.formats.files import Readable
 from kgguard.formats.labels import read_labels
 from kgguard.formats.spelling import quoted
+from kgguard.grouping import group_claims
 from kgguard.guard.keeper import Keeper
 from kgguard.guard.runs import Outcome, Run, batches
 from kgguard.ledger.pages import GONE, Reply

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Self
 import polars as pl
 
 from kgguard.audits.result import Audit
+from kgguard.configuring import Configurable, FilePath, RuleFiles, load_config
 from kgguard.formats.files import Readable
-from kgguard.graph import Configurable, FilePath, RuleFiles, load_config
 from kgguard.guard import overview, upkeep, views
 from kgguard.guard.apply import apply
 from kgguard.guard.decide import decide

@@ -9,10 +9,11 @@ import polars as pl
 from kgguard.audits.inputs import read_inputs
 from kgguard.claims import NODE
 from kgguard.config import Reading
+from kgguard.configuring import Configurable
 from kgguard.detect.columns import with_values
 from kgguard.errors import ConfigError
 from kgguard.formats.files import Readable
-from kgguard.graph import Configurable, Graph
+from kgguard.graph import Graph
 from kgguard.mining.collect import collect
 from kgguard.mining.confidence import LOWEST, NEAR, USUAL
 from kgguard.mining.limits import Limits, may_be_keys

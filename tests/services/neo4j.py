@@ -80,6 +80,8 @@ class Neo4j(Server):
             "server.memory.pagecache.size": "2g" if self.tuned else "64m",
             "dbms.security.auth_enabled": "true" if self.auth else "false",
         }
+        if not self.tuned:  # tests empty the graph so often that half the time would go on plans
+            settings["dbms.cypher.min_replan_interval"] = "1h"
         if self.apoc:
             jars.append(_apoc_jars())
             settings["server.directories.plugins"] = str(jars[-1])

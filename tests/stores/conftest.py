@@ -1,4 +1,6 @@
 import os
+from collections import defaultdict
+from zlib import crc32
 
 import pytest
 
@@ -7,16 +9,29 @@ from tests.services.install import SERVICES, exclusive
 from tests.stores.sparql_writer import SparqlWriter
 from tests.stores.writers import Neo4jWriter, SqliteWriter
 
+SERVERS = ("neo4j", "fuseki", "oxigraph")
+
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Each server's tests go to one worker, and those of several servers to Neo4j's."""
+    """Each server's tests go to one worker, and those of several servers to Neo4j's.
+
+    A test that runs on both SPARQL servers is `thorough` on one of them, drawn by its name. A case
+    is so on all servers but one.
+    """
+    twins = defaultdict(list)
     for item in items:
         params = item.callspec.params.values() if hasattr(item, "callspec") else ()
         used = [*item.fixturenames, *(each for each in params if isinstance(each, str))]
         used += ["neo4j"] * ("_neo4j_server" in used)
-        if servers := [name for name in ("neo4j", "fuseki", "oxigraph") if name in used]:
-            item.add_marker(pytest.mark.xdist_group(servers[0]))
+        if server := next((name for name in SERVERS if name in used), None):
+            item.add_marker(pytest.mark.xdist_group(server))
+            if server != "neo4j" or item.path.name == "test_cases.py":
+                twins[item.nodeid.replace(server, "")].append(item)
+    for name, own in twins.items():
+        own.pop(crc32(name.encode()) % len(own))
+        for item in own:
+            item.add_marker(pytest.mark.thorough)
 
 
 @pytest.fixture(scope="session")

@@ -12,7 +12,7 @@ import kgguard
 from kgguard import Guard
 from kgguard.background import Background
 from kgguard.config import Config, Reading
-from kgguard.graph import load_config
+from kgguard.configuring import load_config
 from kgguard.rulebook import match_rules
 from kgguard.stores.neo4j import plain
 from kgguard.stores.neo4j.store import Neo4jStore

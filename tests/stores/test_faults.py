@@ -161,6 +161,9 @@ def undoing(prepare):
     [watching, ingesting, applying, undoing(ingesting), undoing(applying)],
     ids=["watch", "ingest", "apply", "undo ingest", "undo apply"],
 )
+@pytest.mark.parametrize(
+    "writer", ["sqlite", pytest.param("neo4j", marks=pytest.mark.thorough)], indirect=True
+)
 def test_killed_at_each_store_call_and_run_again(writer, prepare, monkeypatch):
     monkeypatch.setattr(runs, "MOST_CHANGES", 1)  # a transaction for each subject
     monkeypatch.setattr(sync, "_NEWS", 2)
@@ -320,6 +323,7 @@ def private(_private_server, monkeypatch):
         yield _private_server, writer
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("ending", ["stop", "kill"])
 def test_neo4j_restarts_under_load(private, ending):
     (server, writer), done, written = private, Event(), count()

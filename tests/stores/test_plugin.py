@@ -127,7 +127,9 @@ def test_install_mends_a_trigger_that_was_changed(neo4j, config, change, state):
 
 
 @pytest.mark.parametrize(
-    "apoc", [False, pytest.param(True, marks=needs_trigger)], ids=["no APOC", "triggers disabled"]
+    "apoc",
+    [False, pytest.param(True, marks=[needs_trigger, pytest.mark.thorough])],
+    ids=["no APOC", "triggers disabled"],
 )
 def test_a_server_with_no_triggers_is_scanned(apoc, config, tmp_path, monkeypatch):
     monkeypatch.setitem(service.APOC_SETTINGS, "apoc.trigger.enabled", "false")

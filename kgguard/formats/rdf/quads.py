@@ -15,6 +15,7 @@ TRIPLE_TERM = "@triple"
 
 STRING = XSD + "string"
 LANGUAGE = "[A-Za-z]+(?:-[A-Za-z0-9]+)*"
+DIRECTED_LANGUAGE = re.compile(f"{LANGUAGE}(?:--(?:ltr|rtl))?")
 TRIPLE = ("subject", "predicate", "object", "datatype", "language")
 QUAD = (*TRIPLE, "graph")
 SCHEMA = pl.Schema({"line": pl.UInt32} | dict.fromkeys(QUAD, pl.String))

@@ -14,7 +14,7 @@ from kgguard.facts import Fact
 from kgguard.formats.input import Kind
 from kgguard.formats.rdf.index import SH, Index
 from kgguard.formats.rdf.parse import parse_file
-from kgguard.formats.rdf.quads import LANGUAGE
+from kgguard.formats.rdf.quads import DIRECTED_LANGUAGE
 from kgguard.formats.rdf.reifiers import KGGUARD
 from kgguard.formats.rdf.shacl import named_shapes
 from kgguard.names import RDFS, iri_of, local_name
@@ -23,7 +23,6 @@ from kgguard.rules import Before, DisjointProperties, Limit, Range, Rule, WellFo
 _PREFIXES = {"sh": SH, "rdfs": RDFS, "kgguard": KGGUARD}
 _MOST_NAMED = 10  # facts in one message
 _BLANK = re.compile(r"_:\w[\w-]*", re.ASCII)
-_LANGUAGE = re.compile(f"{LANGUAGE}(?:--(?:ltr|rtl))?")
 # What would end a string, and what a terminal would obey.
 _ESCAPED = re.compile(r'["\\\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]')
 _SHORT_ESCAPES = {'"': r"\"", "\\": r"\\", "\n": r"\n", "\r": r"\r", "\t": r"\t"}
@@ -94,7 +93,7 @@ class Report:
         claim, value = next((m for m in fact.mentions if m[1] is fact.value), fact.mentions[0])
         # One cell may list several values.
         text = claim.object if claim.object.strip() == value.written.strip() else value.written
-        if claim.language and _LANGUAGE.fullmatch(claim.language):
+        if claim.language and DIRECTED_LANGUAGE.fullmatch(claim.language):
             return f"{_string(text)}@{claim.language}"
         if claim.datatype not in (None, NODE):
             return f"{_string(text)}^^{_iri(claim.datatype)}"

@@ -12,7 +12,7 @@ from kgguard.claims import NODE
 from kgguard.config import Reading
 from kgguard.errors import InputError
 from kgguard.formats.rdf.edits import time_type
-from kgguard.formats.rdf.quads import LANGUAGE, TRIPLE_TERM
+from kgguard.formats.rdf.quads import DIRECTED_LANGUAGE, TRIPLE_TERM
 from kgguard.formats.rdf.reifiers import KGGUARD, LEDGER, TAKEN
 from kgguard.formats.rdf.results import canonical, is_triple_term
 from kgguard.formats.spelling import quoted
@@ -29,7 +29,6 @@ BLANK = "_:" + SCOPE
 
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t": "\\t"})
 _WRITABLE = re.compile(r'[A-Za-z][A-Za-z0-9+.-]*:[^\x00-\x20<>"{}|\\^`]*')
-_LANGUAGE = re.compile(LANGUAGE + "(?:--(?:ltr|rtl))?")
 _NUMERIC = re.compile(r"#(?:decimal|double|float|\w*(?:nteger|[iI]nt|[lL]ong|[sS]hort|[bB]yte))$")
 _QUOTED = re.compile(r'"(?:[^"\\]|\\.)*"')
 _TYPED_LAST = re.compile(r' "([^"]*)"\^\^<([^>]*)>(?: \)>>)+$')
@@ -87,7 +86,7 @@ def term(value: str, datatype: str | None, language: str | None = None) -> str:
         return node(value)
     if datatype == TRIPLE_TERM:
         return value
-    if language and not _LANGUAGE.fullmatch(language):
+    if language and not DIRECTED_LANGUAGE.fullmatch(language):
         raise InputError(f"{quoted(language)} is not a language tag, such as en-GB")
     return literal(value) + (
         f"@{language}" if language else f"^^{node(datatype)}" if datatype else ""
