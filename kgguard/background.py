@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Collection, Container, Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cache
 
 import polars as pl
 
@@ -40,42 +39,52 @@ def reachable(starts: Iterable[str], edges: Parents) -> frozenset[str]:
     return frozenset(found)
 
 
-def read_background(claims: pl.DataFrame, predicates: list[str], rulebook: Rulebook) -> Background:
-    """The background of a whole graph. `predicates` are those that it has."""
-    config = rulebook.config
+def read_background(claims: pl.DataFrame, rulebook: Rulebook) -> Background:
+    """The background of a whole graph."""
 
-    def pairs(*names: str) -> pl.LazyFrame:
-        chosen = [p for p in predicates if any(config.names(name, p) for name in names)]
-        rows = claims.lazy().filter(pl.col("predicate").is_in(chosen) if chosen else pl.lit(False))
-        return rows.select(pl.col("subject", "object").replace(same))
+    def rows(*names: str) -> pl.DataFrame:
+        chosen, triples = rulebook.predicates(*names), claims["subject", "predicate", "object"]
+        if not chosen:
+            return triples.clear()
+        triples = triples.filter(pl.col("predicate").is_in(chosen))
+        return triples.with_columns(pl.col("subject", "object").replace(same)) if same else triples
 
     same: dict[str, str] = {}
-    stated = pairs(*rulebook.same_as).collect().rows()
     blank = rulebook.placeholders()
-    same = _entities([pair for pair in stated if pair[1].strip().lower() not in blank], config)
+    stated = rows(*rulebook.same_as).iter_rows()
+    same = _entities(
+        [(s, o) for s, _, o in stated if o.strip().lower() not in blank], rulebook.config
+    )
 
-    @cache
     def edges(name: str, *, reverse: bool = False) -> Parents:
         found = defaultdict(set)
-        for subject, value in pairs(name).collect().iter_rows():
+        for subject, _, value in rows(name).iter_rows():
             found[value if reverse else subject].add(subject if reverse else value.strip())
         return dict(found)
 
-    def members(targets: Targets) -> set[str]:
-        classes = targets.classes | reachable(targets.classes, edges(SUBCLASS_OF, reverse=True))
-        parts = [
-            pairs(TYPE).filter(pl.col("object").is_in(list(classes))).select("subject"),
-            pairs(*targets.subjects_of).select("subject"),
-            pairs(*targets.objects_of).select(subject="object"),
-        ]
-        named = {same.get(node, node) for node in targets.nodes}
-        return named.union(pl.concat(parts).collect().to_series().to_list())
-
     within = {reading.within for reading in rulebook.readings.values() if reading.within}
-    targeted = {rule.targets for rule in rulebook.rules if rule.targets}
-    return Background(
-        same, {name: edges(name) for name in within}, {each: members(each) for each in targeted}
-    )
+    parents = {name: edges(name) for name in within}
+    if not (targeted := {rule.targets for rule in rulebook.rules if rule.targets}):
+        return Background(same, parents)
+    below = edges(SUBCLASS_OF, reverse=True)
+    classes = {each: each.classes | reachable(each.classes, below) for each in targeted}
+    typed = rows(TYPE).filter(pl.col("object").is_in(list(set().union(*classes.values()))))
+    instances = _grouped(typed, "object", "subject")
+    subjects = _grouped(rows(*(n for t in targeted for n in t.subjects_of)), "predicate", "subject")
+    objects = _grouped(rows(*(n for t in targeted for n in t.objects_of)), "predicate", "object")
+
+    def members(targets: Targets) -> set[str]:
+        return {same.get(node, node) for node in targets.nodes}.union(
+            *(instances.get(name, ()) for name in classes[targets]),
+            *(subjects.get(name, ()) for name in rulebook.predicates(*targets.subjects_of)),
+            *(objects.get(name, ()) for name in rulebook.predicates(*targets.objects_of)),
+        )
+
+    return Background(same, parents, {each: members(each) for each in targeted})
+
+
+def _grouped(rows: pl.DataFrame, by: str, column: str) -> dict[str, list[str]]:
+    return dict(rows.group_by(by).agg(column).iter_rows()) if rows.height else {}
 
 
 def _entities(stated: list[tuple[str, str]], config: Config) -> dict[str, str]:

@@ -59,7 +59,7 @@ def read_graph(readables: Sequence["Readable | Input"], config: Config) -> Graph
     config = replace(config, rules=rules, aliases=_with_spellings(config.aliases, inputs))
     predicates = list({*claims["predicate"].unique(), *(p for i in inputs for p in i.predicates)})
     rulebook = match_rules(config, predicates)
-    background = read_background(claims, predicates, rulebook)
+    background = read_background(claims, rulebook)
     entity = pl.col("subject")
     if background.same:
         naming = pl.col("predicate").is_in(list(rulebook.same_as))

@@ -21,6 +21,12 @@ class Rulebook:
     readings: Mapping[str, Reading]  # only for predicates that the config mentions
     rules_of: Mapping[str, list[Rule]]  # by `Rule.predicate`
     same_as: frozenset[str]  # the predicates whose claims make two names one entity
+    meant: Mapping[str, list[str]]  # the graph's predicates, by each name that a config may use
+
+    def predicates(self, *names: str) -> list[str]:
+        """Those of the graph that a config means by these names."""
+        full = {expand(name, self.config.prefixes) for name in names}
+        return sorted({predicate for name in full for predicate in self.meant.get(name, ())})
 
     def placeholders(self, predicate: str | None = None) -> frozenset[str]:
         """The texts, in lower case, that stand for no value of this predicate, or of any."""
@@ -50,7 +56,7 @@ def match_rules(config: Config, predicates: Iterable[str]) -> Rulebook:
     for rule in rules:
         rules_of[rule.predicate].append(rule)
     same_as = frozenset(filter(config.is_same_as, predicates))
-    return Rulebook(config, rules, tuple(unmatched), readings, dict(rules_of), same_as)
+    return Rulebook(config, rules, tuple(unmatched), readings, dict(rules_of), same_as, dict(meant))
 
 
 def _renamed(rule: Rule, names: tuple[str, ...]) -> Rule:

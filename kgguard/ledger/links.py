@@ -1,7 +1,7 @@
 """Which slots must be decided together, and which others their background comes from."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 
 from kgguard.components import connected
 from kgguard.config import Config
@@ -35,12 +35,8 @@ class Links:
         named |= {name for each in targets for name in each.subjects_of | each.objects_of}
         named |= {TYPE, SUBCLASS_OF} if any(each.classes for each in targets) else set()
         matched = {name for predicate in known for name in config.names_for(predicate)}
-        self.predicates = sorted({*known, *({expand(n, config.prefixes) for n in named} - matched)})
-        self.rulebook = rulebook = match_rules(config, self.predicates)
-
-        def meaning(names: Iterable[str]) -> list[str]:
-            return [p for name in set(names) for p in self.predicates if config.names(name, p)]
-
+        predicates = sorted({*known, *({expand(n, config.prefixes) for n in named} - matched)})
+        self.rulebook = rulebook = match_rules(config, predicates)
         self.siblings: defaultdict[str, set[str]] = defaultdict(set)
         """The predicates that rules link, directly or not, for one subject."""
         pairs = [rule.predicates for rule in rulebook.rules if isinstance(rule, Link)]
@@ -48,11 +44,17 @@ class Links:
             names = {name for pair in group for name in pair}
             self.siblings.update({name: names - {name} for name in names})
         self.inverse = {r.predicate for r in rulebook.rules if getattr(r, "side", "") == "subjects"}
-        self.within = meaning(r.within for r in rulebook.readings.values() if r.within)
+        self.within = rulebook.predicates(
+            *(r.within for r in rulebook.readings.values() if r.within)
+        )
         classes = any(each.classes for each in targets)
-        self.subclass = meaning([SUBCLASS_OF] * classes)
-        self.typing = meaning([TYPE] * classes + [n for t in targets for n in t.subjects_of])
-        self.targeting = meaning(name for each in targets for name in each.objects_of)
+        self.subclass = rulebook.predicates(*[SUBCLASS_OF] * classes)
+        self.typing = rulebook.predicates(
+            *[TYPE] * classes, *(n for t in targets for n in t.subjects_of)
+        )
+        self.targeting = rulebook.predicates(
+            *(name for each in targets for name in each.objects_of)
+        )
         self.backwards = {*rulebook.same_as, *self.targeting}
         """Background that is looked up by its object."""
         self.background = {*self.backwards, *self.within, *self.subclass, *self.typing}

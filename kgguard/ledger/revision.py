@@ -239,9 +239,7 @@ class Revision:
             for _, entry in live(page, self.muted)
         ]
         claims = pl.DataFrame(rows, _TRIPLES, orient="row")
-        self.readers = Readers(
-            links.rulebook, read_background(claims, links.predicates, links.rulebook)
-        )
+        self.readers = Readers(links.rulebook, read_background(claims, links.rulebook))
 
     def _dependents(self, changed: Iterable[Slot]) -> set[Slot]:
         """The slots whose decisions rest on background that changed."""
