@@ -73,7 +73,7 @@ def langchain(folder: Path, config: Path, _: int) -> None:
 def api(store: Path | str, config: Path) -> Iterator[httpx.Client]:
     with running("serve", "--store", store, "--config", config, "--port", 0) as server:
         server.until(lambda: "http://" in server.out.read_text())
-        url = re.search(r"http://\S+", server.out.read_text())[0]
+        url = re.findall(r"http://\S+", server.out.read_text())[-1]  # the store may have one too
         headers = {"Content-Type": "application/json"}
         with httpx.Client(base_url=url, headers=headers, trust_env=False, timeout=600) as client:
             yield client

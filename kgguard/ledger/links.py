@@ -35,8 +35,8 @@ class Links:
         named |= {name for each in targets for name in each.subjects_of | each.objects_of}
         named |= {TYPE, SUBCLASS_OF} if any(each.classes for each in targets) else set()
         matched = {name for predicate in known for name in config.names_for(predicate)}
-        predicates = sorted({*known, *({expand(n, config.prefixes) for n in named} - matched)})
-        self.rulebook = rulebook = match_rules(config, predicates)
+        self.predicates = sorted({*known, *({expand(n, config.prefixes) for n in named} - matched)})
+        self.rulebook = rulebook = match_rules(config, self.predicates)
         self.siblings: defaultdict[str, set[str]] = defaultdict(set)
         """The predicates that rules link, directly or not, for one subject."""
         pairs = [rule.predicates for rule in rulebook.rules if isinstance(rule, Link)]
