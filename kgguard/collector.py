@@ -1,6 +1,8 @@
-"""Python's cycle collector, which bulk work would otherwise set off again and again."""
+"""Memory in bulk work, which sets off the cycle collector and leaves much with the allocator."""
 
+import ctypes
 import gc
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -15,3 +17,9 @@ def collector_paused() -> Iterator[None]:
     finally:
         if running:
             gc.enable()
+
+
+def release_memory() -> None:
+    """glibc keeps what NumPy frees, where Polars, with an allocator of its own, cannot use it."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)

@@ -18,6 +18,7 @@ from kgguard.audits.result import Audit
 from kgguard.audits.sources import summarise_sources
 from kgguard.audits.summary import AuditSummary, is_of_one_store, summarise
 from kgguard.audits.tables import build_tables
+from kgguard.collector import release_memory
 from kgguard.configuring import Configurable, FilePath, RuleFiles
 from kgguard.errors import ConfigError
 from kgguard.formats.files import Readable
@@ -126,6 +127,7 @@ def _audit(
     )
     tables = {PINS: pins_table(config, brief.model)} if is_of_one_store(found) else {}
     del brief  # the model has a copy of the graph's edges
+    release_memory()
     sources = summarise_sources(claims, learned, decided.listed, config)
     names = [each.name for each in graph.inputs]
     tables |= build_tables(claims, suspect, decided, learned, names, config)

@@ -99,6 +99,14 @@ def checked(graph, config, monkeypatch, **more):
     return found
 
 
+def test_many_rules_cost_no_query_each(graph, monkeypatch):
+    names = [f"p{number}" for number in range(150)]
+    graph.add(*({"subject": "Al", "predicate": p, "object": o} for p in names for o in "ab"))
+    monkeypatch.setattr("kgguard.stores.neo4j.detection._Search.found", None)
+    config = {"predicates": {name: {"values": "one"} for name in names}}
+    assert kgguard.check(graph.address, config=config).summary["conflicts"] == 150
+
+
 @pytest.mark.parametrize("seed", range(8))
 def test_cypher_finds_what_the_whole_graph_holds(seed, graph, monkeypatch):
     write_at_random(graph, seed)

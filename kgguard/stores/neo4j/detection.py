@@ -32,12 +32,13 @@ Place = tuple[str, str]
 """A slot, with its node's element id for a subject."""
 
 _BATCH = 20_000  # nodes; their statements come as one row, which the server holds in memory
+_MOST_PROBES = 100  # each is planned by itself, and passes over all the nodes
 _STAND_INS = ("source", "valid_from", "valid_to", "observed_at")
 
 
 def read_suspects(ask: Ask, layout: Layout) -> Snapshot | None:
     """None where it takes the whole graph: to suggest rules, to tell which names are one, or
-    where an edge's type is not its predicate."""
+    where an edge's type is not its predicate. None too where that is quicker than the probes."""
     config = layout.config
     # Cypher would take a placeholder such as 1900-01-01 for a date.
     dated = any(re.match("[12][0-9]{3}", text) for text in config.missing)
@@ -49,7 +50,7 @@ def read_suspects(ask: Ask, layout: Layout) -> Snapshot | None:
     census = [row for row in census if row[0] not in config.ignore]
     predicates = {predicate for predicate, *_ in census}
     rulebook, links = match_rules(config, predicates), Links(config, predicates)
-    if rulebook.same_as:
+    if rulebook.same_as or len(list(probes(rulebook))) > _MOST_PROBES:
         return None
     edges = {predicate for predicate, form, *_ in census if form == "edge"}
     suspects = set(search.suspects(rulebook, edges))

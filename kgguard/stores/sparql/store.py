@@ -21,6 +21,7 @@ from kgguard.stores.sparql.reading import QuadReader, split
 from kgguard.stores.sparql.terms import INBOX, name_for, values, with_names
 from kgguard.stores.sparql.transaction import SparqlTransaction, in_ledger
 
+_MOST_NAMED = 100  # predicates; a server may look for each of them in each named graph
 _SUBJECTS_AT_ONCE = 5000
 
 
@@ -63,8 +64,9 @@ class SparqlStore:
             first = "" if predicates is None else values("p", sorted(predicates))
             return self._endpoint.quads(patterns.anywhere("?s ?p ?o", first))
 
-        whole = patterns.links() or not config.rules  # only it tells claims from their details
         named = needed_of(Links(config, ()).predicates)
+        # Only the whole graph tells claims from their details.
+        whole = patterns.links() or not config.rules or len(named) > _MOST_NAMED
         with ThreadPoolExecutor(1) as pool:  # rules that give IRIs need not wait for the tally
             tally = pool.submit(self._endpoint.tally, patterns.anywhere("?s ?p ?o"))
             found = quads(None if whole else named)
