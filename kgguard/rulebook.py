@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import product
 
 from kgguard.claims import PLACEHOLDERS
@@ -22,6 +23,11 @@ class Rulebook:
     rules_of: Mapping[str, list[Rule]]  # by `Rule.predicate`
     same_as: frozenset[str]  # the predicates whose claims make two names one entity
     meant: Mapping[str, list[str]]  # the graph's predicates, by each name that a config may use
+
+    @cached_property
+    def inverse(self) -> set[str]:
+        """The predicates with a limit on subjects."""
+        return {rule.predicate for rule in self.rules if getattr(rule, "side", "") == "subjects"}
 
     def predicates(self, *names: str) -> list[str]:
         """Those of the graph that a config means by these names."""

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 import kgguard
 from kgguard import ConfigError, InputError
 from kgguard.background import Background
+from kgguard.cli.terminal import printable
 from kgguard.config_file import parse_config
 from kgguard.dates import iso_readings
 from kgguard.ledger.pins import decode_config, encode_config
@@ -55,7 +56,7 @@ def test_values_and_lists_agree_both_ways_or_not_at_all(one, other, kind, values
     firsts, seconds = (reader.read(text, None, None) for text in (one, other))
     assert values == "set" or len(firsts) <= 1
     for first in firsts:
-        assert first.key == reader.read(one, None, None)[firsts.index(first)].key
+        assert agree(first, first, reader.reading)
         for second in seconds:
             assert agree(first, second, reader.reading) == agree(second, first, reader.reading)
 
@@ -67,7 +68,10 @@ def test_every_claim_of_any_text_gets_a_status(objects, kind, ruled):
     claims = [{"subject": "s", "predicate": "p", "object": text} for text in objects]
     with suppress(InputError):
         audit = kgguard.audit(claims, config={"predicates": {"p": rule}} if ruled else None)
-        assert audit.claims["status"].count() == len(claims)
+        config = parse_config({"predicates": {"p": rule}} if ruled else {})
+        reader = Readers(match_rules(config, ["p"]), Background())["p"]
+        for text, status in audit.claims["object", "status"].rows():
+            assert (status == "ignored") == (not reader.read(text, None, None))
 
 
 KEYS = """values subjects type before excludes except latest_wins within tolerance min max missing
@@ -86,12 +90,23 @@ tables = st.dictionaries(
 )
 TOP = "predicates predicates sources aliases prefixes missing threshold keep columns graph input"
 parts = scalars | tables | st.dictionaries(st.sampled_from("pq"), tables, max_size=2)
+limits = st.sampled_from(["one", "set", "many", "one-at-a-time", 0, 2])
+nearly_right = st.fixed_dictionaries(
+    {"values": limits},
+    optional={
+        "subjects": limits,
+        "type": st.sampled_from(TYPES[1:]),
+        **dict.fromkeys(["min", "tolerance"], st.integers(0) | st.floats() | texts),
+        **dict.fromkeys(["before", "except", "missing"], st.lists(texts, max_size=2)),
+    },
+)
 
 
 @SEEDED
 @given(
     st.dictionaries(st.sampled_from(TOP.split()), parts, max_size=2)
     | tables.map(lambda table: {"predicates": {"p": table}})
+    | nearly_right.map(lambda table: {"predicates": {"p": table}})
 )
 def test_a_config_is_refused_in_one_line_or_survives_being_pinned(items):
     try:
@@ -102,3 +117,4 @@ def test_a_config_is_refused_in_one_line_or_survives_being_pinned(items):
         assert encode_config(decode_config(encode_config(config))) == encode_config(config)
         message = "config: "
     assert message.startswith("config: ")
+    assert "\n" not in printable(message)

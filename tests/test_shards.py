@@ -17,6 +17,7 @@ from kgguard.audits import deciding, shards
 from kgguard.audits.decided import Brief, in_this_process
 from kgguard.evidence.profiles import Sources
 from tests import graphs
+from tests.contexts import claim
 from tests.services.commands import command, running
 from tests.services.redis import Redis
 from tests.stores.histories import World
@@ -82,6 +83,40 @@ def test_the_shards_depend_on_neither_order_nor_repeats_and_answers_are_in_the_f
     assert_frame_equal(one.facts, other.facts)
     assert one.facts.filter(pl.col("signal_answer") > 0).height == len(labels)
     assert one.conflicts.filter(predicate="leads")["conflict"].n_unique() == 40
+
+
+def test_a_repeat_of_an_uncontested_claim_moves_no_other_to_another_shard(monkeypatch):
+    small_shards(monkeypatch, 60, 60)
+    likes = [claim(f"person {n}", "likes", "tea") for n in range(300)]
+    once, twice = (kgguard.audit(firms(40) + likes * n, config=CONFIG) for n in (1, 2))
+    assert_frame_equal(once.facts, twice.facts)
+
+
+def test_a_large_linked_group_leaves_room_to_learn_from_others(monkeypatch):
+    small_shards(monkeypatch, 300, 60)
+    chain = [claim(f"owner {n + m}", "leads", f"boat {n}") for n in range(400) for m in (0, 1)]
+    summary = kgguard.audit(chain + firms(40), config=CONFIG).summary
+    assert {each["basis"] for each in summary["sources"] if each["source"]} == {"learned"}
+    assert "of the 1,2" in summary["notes"][-1]
+
+
+@pytest.mark.parametrize("first", [1, 1000])
+@pytest.mark.parametrize("had", ["firm 1", "N/A"])
+def test_a_labels_own_claim_meets_its_rival_of_another_subject(first, had, monkeypatch):
+    small_shards(monkeypatch, first, 1)
+    claims = [claim("Ana", "leads", had), claim("Bo", "leads", "the firm"), *firms(9)]
+    labels = [claim("Ana", "leads", "the firm") | {"label": 1}]
+    facts = kgguard.audit(claims, config=CONFIG, labels=labels).facts.filter(object="the firm")
+    assert facts["subject", "status"].rows() == [("Ana", "accepted"), ("Bo", "rejected")]
+
+
+def test_a_full_redis_leaves_the_shards_to_the_audit_itself(tmp_path, monkeypatch, caplog):
+    small_shards(monkeypatch, 60, 60)
+    with Redis(tmp_path / "redis") as server, redis.Redis.from_url(server.url) as client:
+        client.config_set("maxmemory", 1)
+        audit = kgguard.audit(firms(20), config=CONFIG, workers=OnCelery(server.url))
+    assert "decided here" in caplog.text
+    assert_frame_equal(audit.facts, kgguard.audit(firms(20), config=CONFIG).facts)
 
 
 @pytest.mark.xdist_group("shards")

@@ -19,6 +19,8 @@ MARKED = 10
 """Seconds for which a mark lasts."""
 
 AWAY: tuple[type[Exception], ...] = (redis.RedisError, OperationalError)
+REFUSED = redis.ResponseError
+"""Of those, what waiting does not mend, as when Redis is full."""
 
 _TICK = 0.25  # seconds
 

@@ -16,11 +16,12 @@ from typing import cast
 from uuid import uuid4
 
 import polars as pl
-from kgguard.workers.broker import AWAY, MARKED, Broker
+from kgguard.workers.broker import AWAY, MARKED, REFUSED, Broker
 
 from kgguard.audits.decided import Brief, Decided, pack, unpack
 from kgguard.claims import Claim
 
+_VERSION = version("kgguard")
 _TASK = "kgguard.decide"
 _KEPT = 6 * 3600  # seconds; what an audit that was killed has left
 _PART = 32 << 20  # bytes; a value in Redis has at most 512 MB
@@ -32,7 +33,7 @@ _log = logging.getLogger("kgguard")
 
 def _open(url: str) -> Broker:
     """Only workers of the same version are sure to decide alike."""
-    return Broker(url, f"kgguard:{version('kgguard')}:", "shards")
+    return Broker(url, f"kgguard:{_VERSION}:", "shards")
 
 
 def _put(broker: Broker, key: str, data: bytes) -> None:
@@ -60,6 +61,7 @@ def decide_shards(url: str, stop: Event, on_shard: Callable[[str], object]) -> N
     def decide(audit: str, number: int) -> None:
         broker.in_hand = [shard := f"{audit}:{number}"]
         try:
+            broker.mark(broker.in_hand, MARKED)
             if claims := _get(broker, shard):  # or else it is done, or its audit has ended
                 on_shard(f"Deciding shard {number} of audit {audit}.")
                 decided = brief_of(audit).decide(*unpack(claims))
@@ -100,18 +102,28 @@ class _Sending:
         self.audit = uuid4().hex[:12]
         self._done: dict[int, Decided] = {}
         self._sent = Counter[int]()
+        self._queued: list[str] = []
 
     def wait(self) -> list[Decided]:
         heard: float | None = time.monotonic()
         while len(self._done) < len(self._shards):
-            with suppress(*AWAY):
+            awaited = f"kgguard worker --shards, of version {_VERSION}"
+            try:
                 if self._collect():
                     heard = time.monotonic()
                 if self._broker.is_empty():
                     self._send()
+                else:
+                    self._broker.mark(self._queued, MARKED)
+            except REFUSED as error:
+                _log.warning("the broker refuses shards, so the rest are decided here: %s", error)
+                for number in set(range(len(self._shards))) - self._done.keys():
+                    self._done[number] = self._brief.decide(self._claims[self._shards[number]])
+            except AWAY as error:
+                awaited = f"the broker: {error}"
             if heard and time.monotonic() > heard + _PATIENCE:
                 heard = None
-                _log.warning("waiting for the broker, and for kgguard worker --shards")
+                _log.warning("waiting for %s", awaited)
             time.sleep(0.05)
         return [self._done[number] for number in range(len(self._shards))]
 
@@ -126,7 +138,7 @@ class _Sending:
 
     def _send(self) -> None:
         """The first shard that nobody has."""
-        broker, audit = self._broker, self.audit
+        broker, audit, self._queued = self._broker, self.audit, []
         due = (number for number in range(len(self._shards)) if number not in self._done)
         free = (n for n in due if broker.mark([f"{audit}:{n}"], MARKED, only_new=True))
         if (number := next(free, None)) is None:
@@ -141,3 +153,4 @@ class _Sending:
             _put(broker, audit, self._brief.to_bytes())
         _put(broker, f"{audit}:{number}", pack(claims))
         broker.app.send_task(_TASK, (audit, number), retry=False, ignore_result=True)
+        self._queued = [f"{audit}:{number}"]

@@ -1,7 +1,8 @@
 """Decides a whole graph, with a model that is learned from it on the way."""
 
 import time
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -24,6 +25,7 @@ from kgguard.graph import Graph, as_claims
 from kgguard.pipeline import Consultant, Resolution, resolve
 from kgguard.progress import Progress
 from kgguard.rulebook import Rulebook
+from kgguard.values.reader import Readers
 
 ContextMaker = Callable[[pl.DataFrame, Findings, Rulebook], Context | None]
 """It is given the claims, with `entity` and `value`."""
@@ -64,17 +66,21 @@ def decide_graph(
     now, rulebook = time.time(), graph.readers.rulebook
     progress("finding conflicts")
     claims = with_values(graph.claims, graph.readers, rulebook.readings)
-    suspect = screen(claims, rulebook, now, agreeing=True)
-    # An answer decides even a fact in no conflict, and so may `verify`.
     answers = graph.answers + labels.answers
+    answered = [*{each.subject for each in answers}, *_rivals(labels, claims, graph.readers)]
     verified = [name for name, reading in rulebook.readings.items() if reading.verify]
-    if answers or verified:
-        asked = claims["entity"].is_in([answer.subject for answer in answers])
-        suspect |= (asked | claims["predicate"].is_in(verified)) & claims["value"].is_not_null()
+
+    def is_suspect(some: pl.DataFrame) -> pl.Series:
+        passed = screen(some, rulebook, now, agreeing=True)
+        if answered or verified:  # these decide even a fact in no conflict
+            asked = some["entity"].is_in(answered) | some["predicate"].is_in(verified)
+            passed |= asked & some["value"].is_not_null()
+        return passed
+
+    suspect = is_suspect(claims)
     shards, teaching = [suspect.arg_true()], claims["value"]
     if not consult:
-        answered, added = {each.subject for each in answers}, {c.predicate for c in labels.claims}
-        shards = split(claims.filter(suspect), rulebook, answered, added)
+        shards = split(claims.filter(suspect), rulebook, answered, is_suspect)
     if shards[1:]:  # no fact is scored by a model that was trained on it
         contested = screen(claims, rulebook, now, agreeing=False).scatter(shards[0], False)
         teaching = teaching.set(contested, None)
@@ -91,3 +97,15 @@ def decide_graph(
     first = as_claims(claims[shards[0]]) + labels.claims
     resolution = resolve(first, graph.readers, now, learn, answers, consult or graph.opinions)
     return Begun(claims, suspect, resolution, shards[1:], now)
+
+
+def _rivals(labels: Labels, claims: pl.DataFrame, readers: Readers) -> Iterator[str]:
+    """The entities that a label's own claim may rival, under a limit on subjects."""
+    keys = defaultdict(list)
+    for claim in labels.claims:
+        if claim.predicate in readers.rulebook.inverse:
+            values = readers[claim.predicate].read(claim.object, claim.spelled, None)
+            keys[claim.predicate] += [value.key for value in values]
+    for predicate, own in keys.items():
+        same = pl.col("key").is_in(own) | readers[predicate].reading.lists
+        yield from claims.filter(same, predicate=predicate)["entity"]

@@ -16,6 +16,7 @@ from kgguard.ledger.rulings import with_news
 from kgguard.opinions import Opinion
 from kgguard.pipeline import Resolution
 from kgguard.progress import Progress
+from kgguard.resolve.cases import Case
 from kgguard.stores.address import open_store
 from kgguard.stores.protocol import Layout
 
@@ -51,24 +52,30 @@ class GraphLibrary:
 
 
 class Consultation:
-    """The judge's part in one audit. With `dry_run` it only makes a `preview`."""
+    """The judge's part in one audit. `consult` and `rehearse` are each a `Consultant`."""
 
-    def __init__(self, judge: Judge | str, progress: Progress, *, dry_run: bool) -> None:
-        self.hearing, self._progress, self._dry_run = Hearing(as_judge(judge)), progress, dry_run
+    def __init__(self, judge: Judge | str, progress: Progress) -> None:
+        self.hearing, self._progress = Hearing(as_judge(judge)), progress
         self.preview = Preview([], [], 0)
 
     def consult(self, graph: Graph, resolution: Resolution) -> Sequence[Opinion]:
         self._progress("judging")
-        hearing, recorded = self.hearing, graph.opinions
-        closed = {o.case for o in recorded if o.asker == hearing.judge.asker and not o.undone}
+        cases, material = self._open_cases(graph, resolution)
+        self.hearing.examine(topics_of(*cases), material)
+        return with_news(graph.opinions, self.hearing.opinions(cases, material))
+
+    def rehearse(self, graph: Graph, resolution: Resolution) -> Sequence[Opinion]:
+        """It asks nothing, and only makes the `preview`."""
+        cases, material = self._open_cases(graph, resolution)
+        self.preview = self.hearing.preview(cases, material, material)
+        return graph.opinions
+
+    def _open_cases(self, graph: Graph, resolution: Resolution) -> tuple[list[Case], Material]:
+        asker = self.hearing.judge.asker
+        closed = {each.case for each in graph.opinions if each.asker == asker and not each.undone}
         cases = [case for case in resolution.cases if case.key not in closed]
-        topics = topics_of(*cases)
-        material = material_of(graph, resolution, {predicate for _, predicate in topics})
-        if self._dry_run:
-            self.preview = hearing.preview(cases, material, material)
-            return recorded
-        hearing.examine(topics, material)
-        return with_news(recorded, hearing.opinions(cases, material))
+        predicates = {predicate for _, predicate in topics_of(*cases)}
+        return cases, material_of(graph, resolution, predicates)
 
 
 def material_of(

@@ -59,7 +59,7 @@ def audit(
         raise ConfigError("an audit with a judge is not split; leave out the judge or the shards")
     if out is not None:
         require_free(Path(out), [*inputs, labels])
-    consultation = None if judge is None else _consultation(judge, progress, dry_run=False)
+    consultation = None if judge is None else _consultation(judge, progress)
     progress("reading")
     result = _audit(*_read(inputs, config, rules, labels, model), progress, consultation, workers)
     if out is not None:
@@ -76,16 +76,16 @@ def preview(
     model: "Learned | FilePath | None" = None,
 ) -> "Preview":
     """The prompts that `audit` may send to the judge, and their size. Nothing is sent."""
-    consultation = _consultation(judge, silent, dry_run=True)
+    consultation = _consultation(judge, silent)
     graph, matched, make_context = _read(inputs, config, rules, labels, model)
-    decide_graph(graph, matched, make_context, silent, partial(consultation.consult, graph))
+    decide_graph(graph, matched, make_context, silent, partial(consultation.rehearse, graph))
     return consultation.preview
 
 
-def _consultation(judge: "Judge | str", progress: Progress, *, dry_run: bool) -> "Consultation":
+def _consultation(judge: "Judge | str", progress: Progress) -> "Consultation":
     from kgguard.audits.judging import Consultation  # most audits have no use for its imports
 
-    return Consultation(judge, progress, dry_run=dry_run)
+    return Consultation(judge, progress)
 
 
 def _read(
@@ -120,11 +120,8 @@ def _audit(
     if shards:
         decided = Decided.joined([decided, *workers(brief, claims, shards)])
     progress("writing")
-    found, version, learned = (
-        summarise(graph, decided.conflicts),
-        brief.model.version,
-        brief.model.sources,
-    )
+    found = summarise(graph, decided.conflicts)
+    version, learned = brief.model.version, brief.model.sources
     tables = {PINS: pins_table(config, brief.model)} if is_of_one_store(found) else {}
     del brief  # the model has a copy of the graph's edges
     release_memory()
@@ -147,5 +144,10 @@ def _audit(
         judge=consultation.hearing.summary() if consultation else None,
     )
     summary["notes"] += labels.notes
+    if shards:
+        summary["notes"].append(
+            f"trust was learned from {suspect.sum() - sum(map(len, shards)):,} of the "
+            f"{suspect.sum():,} claims in question, drawn by their entities."
+        )
     tables |= {f"input-{number}": each.original for number, each in enumerate(graph.inputs, 1)}
     return Audit(summary, {name: table.lazy() for name, table in tables.items()})

@@ -3,7 +3,7 @@
 The parting depends only on the claims, so one process and many workers decide the same shards.
 """
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 import numpy as np
 import polars as pl
@@ -15,40 +15,50 @@ FIRST = 500_000
 
 LATER = 100_000
 
+_SAID = pl.struct(
+    *("entity", "predicate", "object", "datatype", "language", "source", "valid_from", "valid_to"),
+    pl.col("observed_at").is_null(),
+)
+
 
 def split(
-    suspects: pl.DataFrame, rulebook: Rulebook, answered: Collection[str], added: Collection[str]
+    suspects: pl.DataFrame,
+    rulebook: Rulebook,
+    answered: Collection[str],
+    is_suspect: Callable[[pl.DataFrame], pl.Series],
 ) -> list[pl.Series]:
-    """The ids of each shard's claims. `suspects` has `id`, `entity` and `key`.
+    """The ids of each shard's claims. `suspects` has the columns of `with_values`.
 
-    The first has the `answered` entities, and all that may rival a label's claim of an `added`
-    predicate. An entity's claims are never parted, so a shard may be larger than its share.
+    The first has the `answered` entities, and beside them a random draw of the others. Linked
+    entities are never parted, so a shard may be larger than its share. Repeats take no room, and
+    nor does a claim that only its repeat made suspect.
     """
     if suspects.height <= FIRST:
         return [suspects["id"]]
-    said = pl.struct("entity", "predicate", "object", "source", "valid_from", "valid_to")
-    claims = suspects.select(
-        "id",
-        group=_groups(suspects, rulebook, added),
-        said=said.hash(),
-        first=pl.col("entity").is_in(list(answered)),
+    claims = suspects.with_columns(
+        group=_groups(suspects, rulebook).hash(), first=pl.col("entity").is_in(list(answered))
     )
-    groups = claims.group_by("group").agg(pl.col("first").any(), size=pl.col("said").n_unique())
-    before = pl.col("size").cum_sum().cast(pl.Int64) - pl.col("size")
-    shards = groups.sort(~pl.col("first"), "group").select(
-        "group", shard=pl.when("first").then(-1).otherwise((before - FIRST) // LATER).clip(-1)
+    distinct = claims.filter(_SAID.hash().is_first_distinct())
+    groups = (
+        distinct.with_columns(size=is_suspect(distinct))
+        .group_by("group")
+        .agg(pl.col("first").any(), pl.col("size").sum().cast(pl.Int64))
     )
-    placed = claims.join(shards, "group").sort("shard", "id")
+    # However large a group is, it leaves room for others to learn from.
+    room = pl.when("first").then(0).otherwise(pl.col("size").clip(0, LATER))
+    shard = ((room.cum_sum() - room - FIRST) // LATER).clip(-1)
+    shards = groups.sort(~pl.col("first"), "group").select("group", shard=shard)
+    placed = claims.select("id", "group").join(shards, "group").sort("shard", "id")
     return [each["id"] for each in placed.select("shard", "id").partition_by("shard")]
 
 
-def _groups(suspects: pl.DataFrame, rulebook: Rulebook, added: Collection[str]) -> pl.Series:
+def _groups(suspects: pl.DataFrame, rulebook: Rulebook) -> pl.Series:
     """A number for each claim's entity, which entities share if a limit on subjects links them."""
     from scipy.sparse import coo_array, csgraph  # slow to import
 
-    inverse = {rule.predicate for rule in rulebook.rules if getattr(rule, "side", "") == "subjects"}
+    inverse = rulebook.inverse
     # The members of a list are not in its `key`.
-    whole = [name for name in inverse if rulebook.readings[name].lists or name in added]
+    whole = [name for name in inverse if rulebook.readings[name].lists]
     predicate, entity = pl.col("predicate"), pl.col("entity").hash()
     value = pl.struct(predicate, pl.when(~predicate.is_in(whole)).then("key")).hash()
     links = suspects.filter(predicate.is_in(list(inverse))).select(entity, value=value)

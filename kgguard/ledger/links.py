@@ -43,7 +43,7 @@ class Links:
         for group in connected(pairs, lambda pair: pair):
             names = {name for pair in group for name in pair}
             self.siblings.update({name: names - {name} for name in names})
-        self.inverse = {r.predicate for r in rulebook.rules if getattr(r, "side", "") == "subjects"}
+        self.inverse = rulebook.inverse
         self.within = rulebook.predicates(
             *(r.within for r in rulebook.readings.values() if r.within)
         )

@@ -45,7 +45,7 @@ class Soak:
             self._port = free.getsockname()[1]
         self._ended = []
         self.offered, self.acknowledged, self.answers = set(), set(), set()
-        self.megabytes, self.kills = [], Counter()
+        self.megabytes, self.kills, self.served = [], Counter(), Counter()
 
     def run(self, kills: int) -> dict:
         """Raises if the history breaks a promise. Returns the store's status."""
@@ -71,6 +71,9 @@ class Soak:
                 try:
                     self._kill(kills)
                     self._processes["judge"].until(lambda: guard.status()["judge"]["cases"])
+                    self._processes["serve"].until(
+                        lambda: self.served["/ingest"] >= 10 and len(self.answers) >= 3
+                    )
                 finally:
                     self._stop.set()
             for loop in loops:
@@ -147,6 +150,7 @@ class Soak:
     def _post(self, path: str, **body: object) -> bool:
         answer = self._api.post(path, json=body | {"yes": True})
         assert answer.status_code in (200, 503), answer.text
+        self.served[path] += answer.is_success
         return answer.is_success
 
     def _ingest(self, random: Random) -> None:
@@ -170,8 +174,8 @@ class Soak:
         )
         assert_same(self.acknowledged - stored.keys(), ())
         assert_same(stored, stored.keys() & self.offered)  # none is doubled, and none made up
-        replies = {(*slot, r.said.object) for slot, page in ledger.items() for r in page.replies}
-        assert self.answers <= replies
+        replies = ((slot, r) for slot, page in ledger.items() for r in page.replies if not r.true)
+        assert self.answers <= {(*slot, reply.said.object) for slot, reply in replies}
         lines = (line for each in self._ended for line in each.out.splitlines() if line[-1:] == "}")
         runs = [msgspec.json.decode(line)["run"] for line in lines]
         assert_same(runs, set(runs))
