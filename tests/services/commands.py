@@ -34,9 +34,9 @@ class Running:
     out: Path
     err: Path
 
-    def until(self, condition: Callable[[], object]) -> None:
+    def until(self, condition: Callable[[], object], seconds: float = DEADLINE) -> None:
         """Wait for something that this process brings about."""
-        deadline = time.monotonic() + DEADLINE
+        deadline = time.monotonic() + seconds
         while not condition():
             assert self.process.poll() is None, f"it ended: {self.err.read_text()}"
             assert time.monotonic() < deadline, f"it did not happen: {self.err.read_text()}"

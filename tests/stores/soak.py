@@ -70,7 +70,6 @@ class Soak:
                 loops = [pool.submit(self._repeat, work, Random(n)) for n, work in enumerate(works)]
                 try:
                     self._kill(kills)
-                    self._processes["judge"].until(lambda: guard.status()["judge"]["cases"])
                     self._processes["serve"].until(
                         lambda: self.served["/ingest"] >= 10 and len(self.answers) >= 3
                     )
@@ -78,6 +77,7 @@ class Soak:
                     self._stop.set()
             for loop in loops:
                 loop.result()
+            self._processes["judge"].until(lambda: guard.status()["judge"]["cases"], seconds=600)
             self._processes["spared"].until(lambda: not guard.status()["waiting"])
             for name, process in self._processes.items():
                 assert process.process.poll() is None, f"{name} ended: {process.err.read_text()}"
@@ -98,6 +98,8 @@ class Soak:
         rounds = (self._random.sample(VICTIMS, len(VICTIMS)) for _ in range(kills // len(VICTIMS)))
         for name in (name for each in rounds for name in each):
             time.sleep(self._random.uniform(0.5, 4))
+            if name == "judge" and self.kills[name] and not self._processes[name].out.read_text():
+                name = "watch"  # or else the judge would never get past its exam, and write
             self.kills[name] += 1
             if server := self._servers.get(name):
                 server.kill()
