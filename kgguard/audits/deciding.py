@@ -101,7 +101,7 @@ def decide_graph(
 
 def _rivals(labels: Labels, claims: pl.DataFrame, readers: Readers) -> Iterator[str]:
     """The entities that a label's own claim may rival, under a limit on subjects."""
-    keys = defaultdict(list)
+    keys = defaultdict[str, list[str]](list)
     for claim in labels.claims:
         if claim.predicate in readers.rulebook.inverse:
             values = readers[claim.predicate].read(claim.object, claim.spelled, None)
