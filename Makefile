@@ -4,7 +4,7 @@ BIN := .venv/bin
 # Without bytecode, each process that a test starts would compile its libraries again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-all bench lint chromium services stop lock
+.PHONY: demo test test-all bench lint pytest chromium services stop lock
 
 demo: .venv/base
 	$(BIN)/kgguard audit examples/company/claims.csv --config examples/company/kgguard.toml
@@ -14,10 +14,12 @@ demo: .venv/base
 
 test: MARKS = not thorough
 test test-all: .venv/dev
-	$(MAKE) -j3 lint chromium services
+	$(MAKE) -j3 lint pytest MARKS='$(MARKS)'
+
+pytest: chromium services
 	set -a && . .services/env && OMP_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist loadgroup -m '$(MARKS)'
 
-# Every speed figure that needs no outside data. It takes about an hour; see docs/benchmarks.md.
+# Every speed figure that needs no outside data. It takes a few hours; see docs/benchmarks.md.
 bench: .venv/dev
 	for part in files stores endpoints service sweep growth soak; do \
 		$(BIN)/python -m benchmarks.$$part || exit; done

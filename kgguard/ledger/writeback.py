@@ -51,6 +51,7 @@ class WriteBack:
     _removed: list[tuple[Page, Held, Remove]] = field(default_factory=list)
     _changed: list[tuple[Held, Statement]] = field(default_factory=list)
     _added: list[tuple[Held, Add]] = field(default_factory=list)
+    _kept: dict[int, dict[Said, list[str]]] = field(default_factory=dict)  # by the page's `id`
 
     def carry_out(self, slot: Slot, page: Page, bound: Bound, *, literal: bool) -> None:
         """Rejected facts leave, accepted ones come in, and a dispute changes only marks.
@@ -143,8 +144,7 @@ class WriteBack:
             self.edits.changes.append(Change(slot, statement, said_there, want.mark))
             self._changed.append((held, statement))
         elif present:
-            copies = [h.kept for h in page.statements if h.kept and h.said == held.said]
-            removal = Remove(slot, bound[id(held)], copies)
+            removal = Remove(slot, bound[id(held)], self._kept_on(page).get(held.said, []))
             self.edits.removals.append(removal)
             self._removed.append((page, held, removal))
         elif want.present:
@@ -156,6 +156,15 @@ class WriteBack:
         if want.present:
             held.said, held.mark = said, want.mark
 
+    def _kept_on(self, page: Page) -> dict[Said, list[str]]:
+        """The names of the statements that a page keeps, by what they say."""
+        if id(page) not in self._kept:
+            kept = self._kept[id(page)] = defaultdict(list)
+            for held in page.statements:
+                if held.kept:
+                    kept[held.said].append(held.kept)
+        return self._kept[id(page)]
+
     def _add(self, held: Held, addition: Add) -> None:
         self.edits.additions.append(addition)
         self._added.append((held, addition))
@@ -166,11 +175,12 @@ class WriteBack:
 
     def finish(self) -> None:
         """Call once the store has made the edits."""
-        for page, held, removal in self._removed:
-            if removal.kept in removal.copies:  # a repeat, which replaces its earlier self
-                twin = next(each for each in page.statements if each.kept == removal.kept)
-                page.statements = [each for each in page.statements if each is not twin]
+        for _, held, removal in self._removed:
             held.state, held.kept = "out", removal.kept
+        repeats = [(page, held) for page, held, each in self._removed if each.kept in each.copies]
+        latest = {held.kept: held for _, held in repeats}  # each replaces its earlier self
+        for page in {id(page): page for page, _ in repeats}.values():
+            page.statements = [h for h in page.statements if latest.get(h.kept, h) is h]
         for held, statement in self._changed:
             held.handle = statement.handle
         for held, addition in self._added:

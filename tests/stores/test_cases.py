@@ -1,5 +1,7 @@
 """The cases give the same facts on every store, however their claims arrive."""
 
+from itertools import islice
+
 import polars as pl
 import pytest
 from kgguard.workers.watch import watch
@@ -8,6 +10,9 @@ import kgguard
 from kgguard import Guard
 from kgguard.names import SAME_AS
 from tests.cases import CASES
+from tests.stores.conftest import SERVERS
+
+THOROUGH = [pytest.param(name, marks=pytest.mark.thorough) for name in SERVERS]
 
 
 def standing(guard):
@@ -16,14 +21,24 @@ def standing(guard):
     return [fact for fact in facts.to_dicts() if fact["status"] != "withdrawn"]
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
-def test_ingested_one_by_one(case, any_writer):
-    for claims in case.orders():
-        any_writer.reset()
-        with Guard(any_writer.address, case.settings) as guard:
+def assert_ingested(case, writer, orders):
+    for claims in orders:
+        writer.reset()
+        with Guard(writer.address, case.settings) as guard:
             for claim in claims:
                 guard.ingest(claim)
             case.assert_facts(standing(guard))
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
+def test_ingested_one_by_one(case, any_writer):
+    assert_ingested(case, any_writer, islice(case.orders(), 1))
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
+@pytest.mark.parametrize("any_writer", ["sqlite", *THOROUGH], indirect=True)
+def test_ingested_in_other_orders(case, any_writer):
+    assert_ingested(case, any_writer, islice(case.orders(), 1, None))
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
