@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from tests.services.errors import ServiceError
-from tests.services.install import once, program, run
+from tests.services.install import SERVICES, exclusive, once, program, run
 
 PLUGIN = "org.apache.maven.plugins:maven-dependency-plugin:2.8"
 # Gives up peak speed, which a test never reaches, for a quick start and less compiling.
@@ -59,4 +59,6 @@ def jar_with_dependencies(artifact: str, folder: Path) -> Path:
 
 def _maven(goal: str, target: Path, *options: str) -> None:
     mvn = program("mvn", "maven")
-    run(mvn, "--batch-mode", "--quiet", f"{PLUGIN}:{goal}", f"-DoutputDirectory={target}", *options)
+    line = "--batch-mode", "--quiet", f"{PLUGIN}:{goal}", f"-DoutputDirectory={target}", *options
+    with exclusive(SERVICES / "maven"):  # two at once can spoil its local repository
+        run(mvn, *line)
