@@ -79,7 +79,7 @@ def _by_count(claims: pl.LazyFrame, rulebook: Rulebook, agreeing: bool) -> Itera
     yield claims.filter(pl.lit(True) if agreeing else _PREDICATE.is_in(excluding)).filter(
         same_value.is_duplicated()
     )
-    if inverse := [rule.predicate for rule in counted if rule.side == "subjects"]:
+    if inverse := list(rulebook.inverse):
         # A list's members are not in `key`, so any value may be among them.
         lists = [name for name in inverse if rulebook.readings[name].lists]
         shared = (_PREDICATE.hash() ^ pl.col("key").hash(1)).is_duplicated()
