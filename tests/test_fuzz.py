@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 import kgguard
 from kgguard import ConfigError, InputError
 from kgguard.background import Background
-from kgguard.cli.terminal import printable
 from kgguard.config_file import parse_config
 from kgguard.dates import iso_readings
 from kgguard.ledger.pins import decode_config, encode_config
@@ -117,4 +116,4 @@ def test_a_config_is_refused_in_one_line_or_survives_being_pinned(items):
         assert encode_config(decode_config(encode_config(config))) == encode_config(config)
         message = "config: "
     assert message.startswith("config: ")
-    assert "\n" not in printable(message)
+    assert "\n" not in message
